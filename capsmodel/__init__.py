@@ -1,0 +1,1 @@
+"""Capsule networks on graphs: data, models, baselines, runs and explanations."""

@@ -1,0 +1,1 @@
+"""The methods that capsule networks are compared with."""

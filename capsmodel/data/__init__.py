@@ -1,0 +1,1 @@
+"""Graphs, datasets, folds and the readers that make them."""

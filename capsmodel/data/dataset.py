@@ -1,0 +1,71 @@
+"""A set of graphs with a class each."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from capsmodel.arrays import Array
+from capsmodel.data.graph import Graph
+
+# What node labels are: elements without or with hydrogens, undocumented codes, any other text, or absent.
+NodeKind: TypeAlias = Literal["heavy atoms", "all atoms", "codes", "categories", "none"]
+FoldScheme: TypeAlias = Literal["random", "cluster", "scaffold", "group"]
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """What presets and cost estimates may know of a dataset. Its name is left out on purpose."""
+
+    graphs: int
+    class_counts: tuple[int, ...]
+    nodes: int
+    edges: int
+    max_nodes: int
+    labels: int  # distinct node labels; 0 for an unlabelled dataset
+    attributes: int
+    molecules: bool  # every graph has a SMILES string and atom details
+
+    @property
+    def mean_nodes(self) -> float:
+        return self.nodes / self.graphs
+
+    @property
+    def mean_degree(self) -> float:
+        return 2 * self.edges / self.nodes
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Immutable. Labels and classes are names ("C", "mutagen") wherever their codes are documented."""
+
+    name: str
+    graphs: tuple[Graph, ...]
+    targets: Array  # (B,) int64, indices into class_names
+    class_names: tuple[str, ...]
+    node_kind: NodeKind
+    about: str = ""
+    label_codes: Mapping[str, str] = field(default_factory=dict)  # the source's code -> the label here
+    attribute_names: tuple[str, ...] = ()
+    groups: tuple[str, ...] | None = None  # graphs of one group stay in one fold under the "group" scheme
+    fold_scheme: FoldScheme = "random"  # the default for runs on this dataset
+    cleaning: tuple[str, ...] = ()  # steps applied to molecules on the way in, and again at prediction
+
+    def __len__(self) -> int:
+        return len(self.graphs)
+
+    @cached_property
+    def statistics(self) -> Statistics:
+        first = self.graphs[0]
+        return Statistics(
+            graphs=len(self),
+            class_counts=tuple(np.bincount(self.targets, minlength=len(self.class_names)).tolist()),
+            nodes=sum(graph.num_nodes for graph in self.graphs),
+            edges=sum(graph.num_edges for graph in self.graphs),
+            max_nodes=max(graph.num_nodes for graph in self.graphs),
+            labels=len({label for graph in self.graphs for label in graph.labels or ()} - {""}),
+            attributes=0 if first.attributes is None else first.attributes.shape[1],
+            molecules=all(graph.smiles is not None and graph.atoms is not None for graph in self.graphs),
+        )

@@ -1,0 +1,1 @@
+"""The capsule models and their scalar twins."""

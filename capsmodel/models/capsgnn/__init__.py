@@ -1,0 +1,1 @@
+"""CapsGNN (Xinyi and Chen, ICLR 2019)."""

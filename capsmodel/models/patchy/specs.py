@@ -1,0 +1,3 @@
+from capsmodel.training.method import Method
+
+METHODS: tuple[Method, ...] = ()

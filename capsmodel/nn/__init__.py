@@ -1,0 +1,1 @@
+"""The layers that capsule networks are made of."""

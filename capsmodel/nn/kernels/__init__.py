@@ -1,0 +1,1 @@
+"""Compiled CPU kernels. Each equals a plain tensor version in `capsmodel.nn`."""

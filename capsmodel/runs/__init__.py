@@ -1,0 +1,1 @@
+"""The run store, its queue and the workers that empty it."""

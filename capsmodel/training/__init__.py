@@ -1,0 +1,1 @@
+"""What a method is, and how one fold of it is fitted."""

@@ -1,0 +1,40 @@
+"""All that a running `prepare` or `fit` knows of the world around it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+class Stopped(Exception):  # noqa: N818 - a request that was honoured, not an error
+    """The task was asked to stop, and did."""
+
+
+@dataclass(frozen=True)
+class Epoch:
+    """One point of the learning curves."""
+
+    train_loss: float
+    train_accuracy: float
+    validation_loss: float
+    validation_accuracy: float
+
+
+class Task:
+    """Reports to nobody, keeps nothing and never stops. Executors override all but `stop_if_asked`."""
+
+    def progress(self, done: float, history: Sequence[Epoch] = ()) -> None:
+        """Report the share of the work that is done, from 0 to 1, and every epoch so far."""
+
+    def should_stop(self) -> bool:
+        """Called once a batch, so it must be cheap."""
+        return False
+
+    def save_checkpoint(self, content: bytes) -> None:
+        """Keep `content` in place of the previous checkpoint."""
+
+    def load_checkpoint(self) -> bytes | None:
+        """The last checkpoint that an earlier attempt at this task saved."""
+        return None
+
+    def stop_if_asked(self) -> None:
+        if self.should_stop():
+            raise Stopped

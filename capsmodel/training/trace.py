@@ -1,0 +1,94 @@
+"""What a trained capsule model tells of its work, in terms that fit every such model.
+
+Axes: N nodes, B graphs, C node channels, P capsule channels that vote for the classes, K classes, d width.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from capsmodel.arrays import Array
+from capsmodel.data.graph import Graph
+
+
+@dataclass(frozen=True, eq=False)
+class CapsuleLayer:
+    """One layer's vectors for many graphs.
+
+    A capsule model has one "voting" layer (the P channels below the classes) and one "class" layer, whose
+    channels are in class order. A "view" is any other representation worth mapping, with one channel.
+    """
+
+    name: str  # "Graph capsules"
+    role: Literal["voting", "class", "view"]
+    channels: tuple[str, ...]  # "Graph capsule 1", ...
+    values: Array  # (B, channels, d) float32
+
+
+@dataclass(frozen=True, eq=False)
+class Capsules:
+    """A model's answer for many graphs."""
+
+    lengths: Array  # (B, K)
+    layers: tuple[CapsuleLayer, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class NodeMeasure:
+    """Where a model looked. Each channel is non-negative and sums to 1 over the nodes."""
+
+    name: str  # "Attention"
+    about: str  # a sentence for the page
+    channels: tuple[str, ...]  # "Layer 1 · a", ...
+    values: Array  # (N, channels)
+    is_attention: bool
+
+
+@dataclass(frozen=True, eq=False)
+class RoutingRound:
+    """The couplings of one round. Each row sums to 1."""
+
+    to_voting: Array | None  # (C, P): node channels to graph capsules; None for a model with one routing
+    to_classes: Array  # (P, K)
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """A model's work on one graph. `contributions.sum(0) + remainder` equals `lengths`."""
+
+    lengths: Array  # (K,)
+    class_capsules: Array  # (K, d)
+    measure: NodeMeasure
+    contributions: Array  # (N, K), signed
+    remainder: Array  # (K,): the share of capsules that saw only padding
+    contributions_about: str  # a sentence on how exact the split over nodes is
+    voting_channels: tuple[str, ...]
+    voting_contributions: Array  # (P, K), signed; sums to `lengths`
+    feeds: Array  # (N, P), non-negative: how strongly each node feeds each voting channel
+    rounds: tuple[RoutingRound, ...]
+    seen: Array  # (N,) bool: False for nodes that never reached the model
+    patches: Array | None = None  # (w, k) node indices, -1 for padding; None for a model without patches
+
+
+@dataclass(frozen=True, eq=False)
+class Reconstruction:
+    """What the decoder makes of a class capsule."""
+
+    about: str
+    names: tuple[str, ...]
+    values: Array  # (len(names),)
+
+
+class CapsuleModel(Protocol):
+    """One trained fold. `silenced` lists voting channels whose capsules are set to zero."""
+
+    @property
+    def known_labels(self) -> frozenset[str]:
+        """The node labels of the training graphs."""
+
+    def capsules(self, graphs: Sequence[Graph], silenced: Collection[int] = ()) -> Capsules: ...
+
+    def trace(self, graph: Graph, silenced: Collection[int] = ()) -> Trace: ...
+
+    def reconstruct(self, capsule: Array, target: int) -> Reconstruction | None:
+        """Decode `capsule` (d,) as that of class `target`; None for a model trained without a decoder."""

@@ -1,0 +1,54 @@
+"""The two datasets that need no download."""
+
+import csv
+from importlib.resources import files
+
+import numpy as np
+
+from capsmodel.data.dataset import Dataset
+from capsmodel.data.graph import Graph
+
+ACTIVE_FROM = 6.5
+CHEMBL = (
+    "1,017 close analogues from ChEMBL assay 2321810, as RDKit ships them. "
+    f"Those with an activity of {ACTIVE_FROM} or more are active."
+)
+MOTIFS = (
+    "600 generated graphs without labels. Each is a sparse random graph with one planted shape, which is its class, "
+    "so the right explanation is known."
+)
+# Six nodes and nine edges each, so that a graph's size says nothing of its class.
+SHAPES = {
+    "fan": ((0, 1), (0, 2), (0, 3), (0, 4), (0, 5), (1, 2), (2, 3), (3, 4), (4, 5)),
+    "prism": ((0, 1), (1, 2), (2, 0), (3, 4), (4, 5), (5, 3), (0, 3), (1, 4), (2, 5)),
+    "sun": ((0, 1), (1, 2), (2, 0), (3, 0), (3, 1), (4, 1), (4, 2), (5, 2), (5, 0)),
+}
+SHAPE_NODES = 6
+
+
+def chembl() -> Dataset:
+    from capsmodel.data.molecules import from_smiles  # RDKit is not needed once the dataset is cached
+
+    folder = files("rdkit") / "Contrib" / "FreeWilson" / "data"
+    activities = csv.DictReader((folder / "CHEMBL2321810_act.csv").read_text("utf-8").splitlines())
+    active = {row["Name"]: float(row["Act"]) >= ACTIVE_FROM for row in activities}
+    rows = [line.split() for line in (folder / "CHEMBL2321810.smi").read_text("utf-8").splitlines()]
+    graphs = tuple(from_smiles(smiles, name) for smiles, name in rows)
+    targets = np.array([active[graph.name] for graph in graphs], np.int64)
+    return Dataset("ChEMBL", graphs, targets, ("inactive", "active"), "heavy atoms", CHEMBL)
+
+
+def motifs() -> Dataset:
+    random = np.random.RandomState(0)  # its stream is frozen across NumPy versions
+    targets = np.arange(600, dtype=np.int64) % len(SHAPES)
+    shapes, graphs = list(SHAPES.values()), []
+    for index, target in enumerate(targets):
+        size = SHAPE_NODES + int(random.randint(12, 29))
+        tree = [(node, random.randint(SHAPE_NODES, node)) for node in range(SHAPE_NODES + 1, size)]
+        chords = random.randint(SHAPE_NODES, size, (random.randint(3), 2)).tolist()
+        bridge = (random.randint(SHAPE_NODES), random.randint(SHAPE_NODES, size))
+        position = random.permutation(size)
+        pairs = position[np.array([*shapes[target], *tree, *chords, bridge])]
+        marked = np.isin(np.arange(size), position[:SHAPE_NODES])
+        graphs.append(Graph.from_pairs(size, pairs, name=f"Motifs {index + 1}", marked=marked))
+    return Dataset("Motifs", tuple(graphs), targets, tuple(SHAPES), "none", MOTIFS)

@@ -1,0 +1,89 @@
+"""Molecules as graphs of heavy atoms, and back."""
+
+import re
+from collections.abc import Collection
+from functools import cache
+
+import numpy as np
+from rdkit import Chem, rdBase
+from rdkit.Chem.MolStandardize import rdMolStandardize
+
+from capsmodel import limits
+from capsmodel.data.graph import BONDS, Graph
+from capsmodel.errors import InputError
+
+# RDKit's ring perception and canonical order are far from linear, and recurse on long chains.
+ATOMS = 2_000
+_BOND_TYPES = dict(zip(BONDS, (Chem.BondType.names[bond.upper()] for bond in BONDS), strict=True))
+_BOND_NAMES = {kind: name for name, kind in _BOND_TYPES.items()}
+
+
+def parse_smiles(smiles: str) -> Chem.Mol | None:
+    """The molecule as written, its chemistry unchecked; None for text that is not SMILES."""
+    # RDKit would read the part before a space or a non-ASCII character and drop the rest.
+    if not re.fullmatch(r"[!-~]+( \|.*\|)?", smiles) or len(smiles) > 20 * ATOMS:
+        return None
+    with rdBase.BlockLogs():
+        return Chem.MolFromSmiles(smiles, sanitize=False)
+
+
+def from_smiles(smiles: str, name: str = "", cleaning: Collection[str] = ()) -> Graph:
+    limits.check(len(smiles), 20 * ATOMS, "characters in one SMILES")
+    if (molecule := parse_smiles(smiles)) is None:
+        raise InputError(f"{smiles[:60]!r} is not valid SMILES." if smiles else "The SMILES is missing.")
+    return from_molecule(molecule, name, cleaning)
+
+
+@cache
+def _largest_fragment() -> rdMolStandardize.LargestFragmentChooser:
+    settings = rdMolStandardize.CleanupParameters()
+    settings.preferOrganic = settings.largestFragmentChooserCountHeavyAtomsOnly = True
+    return rdMolStandardize.LargestFragmentChooser(settings)
+
+
+def from_molecule(molecule: Chem.Mol, name: str = "", cleaning: Collection[str] = ()) -> Graph:
+    """Heavy atoms in the order written. `smiles` is canonical and has no stereochemistry."""
+    limits.check(molecule.GetNumAtoms(), ATOMS, "atoms in one molecule")
+    with rdBase.BlockLogs():
+        try:
+            Chem.SanitizeMol(molecule)
+            molecule = Chem.RemoveAllHs(molecule)
+            if "desalt" in cleaning and molecule.GetNumAtoms():
+                molecule = _largest_fragment().choose(molecule)
+            if "neutralise" in cleaning:
+                molecule = rdMolStandardize.Uncharger().uncharge(molecule)
+        except (ValueError, RuntimeError) as error:
+            raise InputError(f"Not a valid molecule: {' '.join(str(error).split())[:120].rstrip('.')}.") from error
+    atoms = [molecule.GetAtomWithIdx(index) for index in range(molecule.GetNumAtoms())]
+    bonds = [molecule.GetBondWithIdx(index) for index in range(molecule.GetNumBonds())]
+    if not atoms:
+        raise InputError("The molecule has no heavy atoms.")
+    for atom in atoms:
+        atom.SetAtomMapNum(0)
+    return Graph.from_pairs(
+        len(atoms),
+        [(bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()) for bond in bonds],
+        [_BOND_NAMES.get(bond.GetBondType(), "single") for bond in bonds],
+        name=name,
+        labels=tuple(atom.GetSymbol() for atom in atoms),
+        atoms=np.array([(a.GetIsAromatic(), a.GetFormalCharge(), a.GetTotalNumHs()) for a in atoms]).astype(np.int8),
+        smiles=Chem.MolToSmiles(molecule, isomericSmiles=False),
+    )
+
+
+def to_molecule(graph: Graph) -> Chem.Mol:
+    """A molecule for drawing, whose atom i is node i. The labels must be elements; unknown bonds are single."""
+    molecule = Chem.RWMol()
+    for index, label in enumerate(graph.labels or ()):
+        atom = Chem.Atom(label or "*")
+        atom.SetNoImplicit(True)
+        if graph.atoms is not None:
+            aromatic, charge, hydrogens = graph.atoms[index].tolist()
+            atom.SetIsAromatic(bool(aromatic))
+            atom.SetFormalCharge(charge)
+            atom.SetNumExplicitHs(hydrogens)
+        molecule.AddAtom(atom)
+    for (first, second), bond in zip(graph.edges.tolist(), graph.edge_labels or [""] * graph.num_edges, strict=True):
+        molecule.AddBond(first, second, _BOND_TYPES.get(bond, Chem.BondType.SINGLE))
+    molecule.UpdatePropertyCache(strict=False)
+    return molecule.GetMol()

@@ -1,0 +1,156 @@
+"""Datasets as bytes, and the workspace's copies of them, which are named by their content."""
+
+import hashlib
+import re
+from functools import lru_cache
+from itertools import chain
+from pathlib import Path
+from typing import Any, get_args
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from capsmodel import limits, workspace
+from capsmodel.arrays import Array, Arrays, pack, unpack
+from capsmodel.data.dataset import Dataset, FoldScheme, NodeKind
+from capsmodel.data.graph import Graph
+from capsmodel.errors import CapsError, InputError
+
+FORMAT = 1
+_TEXTS = ("ids", "labels", "edge_labels")
+_NUMBERS = {"attributes": np.float32, "atoms": np.int8, "marked": np.bool_}
+_digests: WeakKeyDictionary[Dataset, str] = WeakKeyDictionary()
+
+
+def to_bytes(dataset: Dataset) -> bytes:
+    graphs, vocabularies = dataset.graphs, {}
+    arrays = {
+        "targets": dataset.targets.astype(np.int64),
+        "sizes": np.array([(graph.num_nodes, graph.num_edges) for graph in graphs], np.int64),
+        "edges": np.concatenate([graph.edges for graph in graphs], dtype=np.int32),
+    }
+    for part in (*_TEXTS, *_NUMBERS):
+        values = [getattr(graph, part) for graph in graphs]
+        if not (present := [value for value in values if value is not None]):
+            continue
+        arrays[f"has {part}"] = np.array([value is not None for value in values])
+        if part in _NUMBERS:
+            arrays[part] = np.concatenate(present).astype(_NUMBERS[part])
+        else:
+            vocabularies[part] = sorted(set(chain.from_iterable(present)))
+            codes = {text: code for code, text in enumerate(vocabularies[part])}
+            arrays[part] = np.fromiter(map(codes.__getitem__, chain.from_iterable(present)), np.int32)
+    described = {key: getattr(dataset, key) for key in Dataset.__dataclass_fields__ if key not in ("graphs", "targets")}
+    header = {
+        "format": FORMAT,
+        "dataset": described | {"label_codes": dict(dataset.label_codes)},
+        "names": [graph.name for graph in graphs],
+        "smiles": [graph.smiles for graph in graphs],
+        "vocabularies": vocabularies,
+    }
+    return pack(arrays, header)
+
+
+def from_bytes(content: bytes) -> Dataset:
+    """Undo `to_bytes`. The content may come from anywhere, so it is checked."""
+    arrays, header = unpack(content, "The dataset")
+    try:
+        if header["format"] > FORMAT:
+            raise InputError("The dataset was saved by a newer version of CapsLens. Upgrade to open it.")
+        dataset = _assemble(arrays, header)
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError) as error:
+        raise InputError("The dataset is damaged.") from error
+    _digests[dataset] = _hash(content)
+    return dataset
+
+
+def _assemble(arrays: Arrays, header: Any) -> Dataset:
+    (nodes, edges), targets = arrays["sizes"].T, arrays["targets"]
+    limits.check(len(nodes), limits.GRAPHS, "graphs")
+    limits.check(nodes.max(), limits.NODES, "nodes in one graph")
+    limits.check(edges.max(), limits.EDGES, "edges in one graph")
+    parts: dict[str, list[Any]] = {
+        "num_nodes": nodes.tolist(),
+        "edges": _split(arrays["edges"], edges),
+        "name": header["names"],
+        "smiles": header["smiles"],
+    }
+    for part in arrays.keys() & {*_TEXTS, *_NUMBERS}:
+        has, values = arrays[f"has {part}"], arrays[part]
+        if part in _TEXTS:
+            values = np.array(header["vocabularies"][part], dtype=object)[values]
+        pieces = _split(values, (edges if part == "edge_labels" else nodes) * has)
+        finish = tuple if part in _TEXTS else np.asarray
+        parts[part] = [finish(piece) if present else None for piece, present in zip(pieces, has, strict=True)]
+    graphs = tuple(Graph(**dict(zip(parts, values, strict=True))) for values in zip(*parts.values(), strict=True))
+    described: Any = {key: tuple(value) if type(value) is list else value for key, value in header["dataset"].items()}
+    dataset = Dataset(graphs=graphs, targets=targets, **described)
+    sound = (
+        nodes.min() > 0
+        and arrays["edges"].shape[1:] == (2,)
+        and (arrays["edges"].dtype, targets.dtype, targets.shape) == (np.int32, np.int64, nodes.shape)
+        # Compiled kernels trust these indices.
+        and all(0 <= graph.edges.min(initial=0) <= graph.edges.max(initial=0) < graph.num_nodes for graph in graphs)
+        and 0 <= targets.min() <= targets.max() < len(dataset.class_names)
+        and dataset.node_kind in get_args(NodeKind)
+        and dataset.fold_scheme in get_args(FoldScheme)
+    )
+    if not sound:
+        raise ValueError("The parts of the dataset do not fit together.")
+    return dataset
+
+
+def _split(values: Array, counts: Array) -> list[Array]:
+    if counts.min() < 0 or counts.sum() != len(values):
+        raise ValueError("The counts do not add up.")
+    return np.split(values, np.cumsum(counts)[:-1])
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
+def digest(dataset: Dataset) -> str:
+    """The hash that `keep` returns, without writing anything."""
+    if dataset not in _digests:
+        _digests[dataset] = _hash(to_bytes(dataset))
+    return _digests[dataset]
+
+
+def path(content_hash: str) -> Path:
+    if not re.fullmatch(r"[0-9a-f]{32}", content_hash):
+        raise InputError(f"{content_hash!r} is not the hash of a dataset.")
+    return workspace.home() / "datasets" / f"{content_hash}.safetensors"
+
+
+def keep(dataset: Dataset) -> str:
+    """Copy the dataset into the workspace, or repair its copy. Returns the hash under which `load` finds it."""
+    content = to_bytes(dataset)
+    _digests[dataset] = _hash(content)
+    file = path(_digests[dataset])
+    if not file.exists() or file.stat().st_size != len(content):
+        workspace.write_atomically(file, content)
+    return _digests[dataset]
+
+
+def load(content_hash: str) -> Dataset:
+    try:
+        dataset = read_file(path(content_hash))
+    except FileNotFoundError:
+        raise CapsError(f"The dataset {content_hash} is missing from the workspace.") from None
+    if digest(dataset) != content_hash:
+        raise CapsError(f"The dataset {content_hash} is damaged.")
+    return dataset
+
+
+def read_file(file: Path) -> Dataset:
+    """The dataset in `file`, from memory while the file stays as it is."""
+    status = file.stat()
+    return _read_file(file, status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=4)
+def _read_file(file: Path, *_version: int) -> Dataset:
+    return from_bytes(file.read_bytes())

@@ -1,0 +1,55 @@
+"""Whether the difference between two methods on the same folds is more than noise."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+CONFIDENCE = 0.95
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The first method minus the second. With fewer than two folds the interval is unbounded."""
+
+    mean: float
+    low: float
+    high: float
+    p_value: float
+    folds: int
+
+    @property
+    def is_clear(self) -> bool:
+        """The interval leaves out zero."""
+        return self.low > 0 or self.high < 0
+
+    def sentence(self, first: str, second: str, scale: float = 100.0, unit: str = "points") -> str:
+        """The finding in plain words."""
+        if self.folds < 2:
+            return f"It takes at least two shared folds to tell a difference between {first} and {second} from noise."
+        interval = f"{CONFIDENCE:.0%} interval {self.low * scale:+.1f} to {self.high * scale:+.1f}"
+        gap = f"{abs(self.mean) * scale:.1f} {unit} {'ahead of' if self.mean > 0 else 'behind'}"
+        finding = f"{first} is {gap if round(self.mean * scale, 1) else 'level with'} {second}"
+        verdict = "That is more than noise." if self.is_clear else "These folds cannot tell the two apart."
+        return f"{finding} over {self.folds} folds ({interval}). {verdict}"
+
+
+def corrected_difference(first: ArrayLike, second: ArrayLike, test_to_train: float = 1 / 8) -> Difference:
+    """Nadeau and Bengio's corrected resampled t-test on two methods' results, fold by fold.
+
+    Folds share most of their training graphs, so their results are correlated and the plain paired t-test is too
+    sure of itself. The variance of the mean is taken as s² (1/folds + test graphs/training graphs), not s²/folds.
+    Folds where either result is NaN are left out.
+    """
+    differences = np.subtract(first, second, dtype=np.float64)
+    differences = differences[~np.isnan(differences)]
+    folds = len(differences)
+    mean = float(differences.mean()) if folds else math.nan
+    if folds < 2:
+        return Difference(mean, -math.inf, math.inf, 1.0, folds)
+    error = math.sqrt(differences.var(ddof=1) * (1 / folds + test_to_train))
+    reach = error * float(special.stdtrit(folds - 1, (1 + CONFIDENCE) / 2))
+    p_value = 2 * float(special.stdtr(folds - 1, -abs(mean) / error)) if error else float(mean == 0)
+    return Difference(mean, mean - reach, mean + reach, p_value, folds)

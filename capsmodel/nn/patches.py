@@ -23,7 +23,6 @@ class Patches:
     """
 
     nodes: Array  # (all nodes, k) int32: nodes of the patch's own graph, its centre first; -1 for padding
-    hops: Array  # (all nodes, k) int8: the distance from the centre; -1 for padding
     starts: Array  # (B + 1,): where each graph's rows begin
 
     @classmethod
@@ -39,54 +38,49 @@ class Patches:
         for graph in graphs:
             check_size(graph.num_nodes, graph.num_edges, ordering)
         starts = np.cumsum([0, *(graph.num_nodes for graph in graphs)])
-        nodes = np.full((starts[-1], size), -1, dtype=np.int32)
-        hops = np.full((starts[-1], size), -1, dtype=np.int8)
+        nodes = np.empty((starts[-1], size), dtype=np.int32)
         for graph, start, end in zip(graphs, starts[:-1], starts[1:], strict=True):
             order = rank_nodes(graph, ordering, details)
-            _gather(np.argsort(order)[graph.edges], nodes[start:end], hops[start:end])
-            nodes[start:end] = np.append(order, -1)[nodes[start:end]]
+            ranks = _gather(np.argsort(order)[graph.edges], graph.num_nodes, size)
+            nodes[start:end] = np.append(order, -1)[ranks]
             report(float(end / starts[-1]))
-        return cls(nodes, hops, starts)
+        return cls(nodes, starts)
 
     def mean_size(self, graphs: Array, times: float = 1.0) -> int:
         """The default w: the mean number of nodes of `graphs`, rounded up."""
         return math.ceil(times * np.diff(self.starts)[graphs].mean())
 
-    def cut(self, graphs: Array, width: int) -> tuple[Array, Array]:
-        """Nodes and hops (B, w, k) of the first `width` patches of `graphs`, with -1 for padding.
+    def cut(self, graphs: Array, width: int) -> Array:
+        """The nodes (B, w, k) of the first `width` patches of `graphs`, with -1 for padding.
 
         Nodes are numbered across all graphs: they index one table of node values, whose last row can be the padding.
         """
         first = self.starts[graphs, None]
         rows = first + np.arange(width)
         real = rows < self.starts[graphs + 1, None]
-        rows = np.where(real, rows, first)
-        hops = np.where(real[..., None], self.hops[rows], -1)
-        return np.where(hops >= 0, self.nodes[rows] + first[..., None], -1), hops
+        nodes = self.nodes[np.where(real, rows, first)]
+        return np.where(real[..., None] & (nodes >= 0), nodes + first[..., None], -1)
 
 
 @numba.njit(cache=True, nogil=True)
-def _gather(edges: Array, nodes: Array, hops: Array) -> None:
-    """Fill each node's row with its nearest nodes, by hops and then by number, which is the rank here."""
-    count, size = nodes.shape
+def _gather(edges: Array, count: int, size: int) -> Array:
+    """Each node's nearest nodes, by hops and then by number, which is the rank here. `count` is the padding."""
     # Only a node's k first neighbours can enter a patch through it, so a hub costs no more than any other node.
     nearest = np.full((count, size), count)
     for edge in edges:
         for side in range(2):
             _insert(nearest[edge[side]], edge[1 - side])
-    for centre in range(count):
-        patch = np.full(size, count)
-        patch[0], hops[centre, 0] = centre, 0
-        begin, end = 0, 1
+    patches = np.full((count, size), count)
+    for centre, patch in enumerate(patches):
+        patch[0] = centre
+        begin, end = 0, 1  # the nodes of the last hop
         while begin < end < size:
             for node in patch[begin:end]:
                 for neighbour in nearest[node]:
                     if neighbour < patch[-1] and neighbour not in patch:
                         _insert(patch[end:], neighbour)
             begin, end = end, (patch < count).sum()
-            hops[centre, begin:end] = hops[centre, begin - 1] + 1
-        for slot in range(end):
-            nodes[centre, slot] = patch[slot]
+    return patches
 
 
 @numba.njit(cache=True, nogil=True)

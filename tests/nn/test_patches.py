@@ -91,16 +91,14 @@ def test_a_patch_holds_the_nearest_nodes_by_hops_and_then_by_rank(size):
             nearest = sorted(hops, key=lambda node: (hops[node], order.index(node)))[:size]
             padding = [-1] * (size - len(nearest))
             assert patches.nodes[row].tolist() == nearest + padding
-            assert patches.hops[row].tolist() == [hops[node] for node in nearest] + padding
 
 
 def test_cutting_pads_short_graphs_and_numbers_nodes_across_graphs():
     path = Graph.from_pairs(3, [(0, 1), (1, 2)], labels=("C", "N", "O"))
     done = []
     patches = Patches.build([path, Graph.from_pairs(1, [])], "betweenness", 2, report=done.append)
-    nodes, hops = patches.cut(np.array([1, 0]), 2)
+    nodes = patches.cut(np.array([1, 0]), 2)
     assert nodes.tolist() == [[[3, -1], [-1, -1]], [[1, 0], [0, 1]]]
-    assert hops.tolist() == [[[0, -1], [-1, -1]], [[0, 1], [0, 1]]]
     assert done == [0.75, 1.0]
     assert patches.mean_size(np.array([0])) == 3
 

@@ -31,3 +31,31 @@ class SvmSettings(Settings):
 
 class SubtreeSettings(SvmSettings):
     depth: int = Field(5, ge=1, le=12, description="The most rounds of relabelling. Every other depth is tried.")
+
+
+class GraphletSettings(SvmSettings):
+    size: int = Field(5, ge=3, le=5, description="Nodes in a graphlet.")
+    samples: int = Field(5000, ge=1, le=1_000_000, description="Random sets of nodes drawn from each graph.")
+
+
+class RandomWalkSettings(SvmSettings):
+    steps: int = Field(5, ge=1, le=12, description="The longest walk. Every other length is tried as the cut-off.")
+    decay: float = Field(0.1, gt=0, le=1, description="λ: a pair of walks of k steps counts λ^k.")
+
+
+class LaplacianSettings(SvmSettings):
+    levels: int = Field(2, ge=0, le=4, description="Scales of neighbourhood, of radius 1, 2, 4 and 8.")
+    rank: int = Field(10, ge=1, le=20, description="Features kept for each node at each level.")
+    eta: float = Field(0.1, ge=1e-3, le=10, description="η: added to the diagonal of each Laplacian.")
+    gamma: float = Field(0.1, ge=1e-3, le=10, description="γ: added to the diagonal of each covariance.")
+
+
+class AnonymousWalkSettings(SvmSettings):
+    steps: int = Field(7, ge=2, le=10, description="Steps in a walk.")
+    samples: int = Field(5000, ge=1, le=1_000_000, description="Walks drawn from each graph.")
+
+
+class EmbeddingSettings(SvmSettings):
+    depth: int = Field(3, ge=1, le=12, description="Rounds of relabelling that make the subtrees.")
+    width: int = Field(64, ge=2, le=1024, description="The length of a learned vector.")
+    epochs: int = Field(10, ge=1, le=1000, description="Skip-gram passes over the subtrees.")

@@ -1,38 +1,148 @@
 """The registry's entries for the baselines. Importing this does not import torch."""
 
-from capsmodel.baselines import settings
-from capsmodel.training.method import Cost, Method
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from capsmodel.baselines import costs
+from capsmodel.baselines import settings as s
+from capsmodel.data.dataset import Statistics
+from capsmodel.training.method import Cost, Family, Method
 from capsmodel.training.settings import Settings
 
 QUICK = ("majority", "histogram", "wl")
 
-METHODS: tuple[Method, ...] = (
-    Method(
+_FIT_ONLY = {"form", "trees"}
+
+
+def _entry(
+    name: str,
+    title: str,
+    family: Family,
+    summary: str,
+    settings: type[Settings],
+    implementation: str,
+    cost: Callable[[Statistics, Any], Cost],
+    preset: Callable[[Statistics], Mapping[str, Any]] = lambda _: {},
+) -> Method:
+    prepared_with = tuple(field for field in settings.model_fields if field not in _FIT_ONLY)
+    path = f"{__package__}.{implementation}"
+    return Method(name, title, family, summary, settings, path, cost, {"tuned": preset}, prepared_with)
+
+
+def _affordable_walks(data: Statistics) -> Mapping[str, Any]:
+    """As many steps as memory allows, with a decay that gives all lengths a similar weight."""
+    steps = max((n for n in range(2, 6) if costs.walk_sequences(data, n) < 1e8), default=1)
+    return {"steps": steps, "decay": float(f"{max(data.mean_degree, 1) ** -2:.2g}")}
+
+
+METHODS = (
+    _entry(
         "majority",
         "Majority class",
         "floor",
-        "Always answers the most common class.",
+        "Always answers the most common class of the training graphs.",
         Settings,
-        "capsmodel.baselines.majority",
-        lambda s, _: Cost(0.01, 1e8),
+        "majority",
+        costs.majority,
     ),
-    Method(
+    _entry(
         "histogram",
         "Histogram",
         "floor",
-        "A random forest on counts of labels and degrees.",
-        settings.ForestSettings,
-        "capsmodel.baselines.forests:Histogram",
-        lambda s, _: Cost(0.3 + s.graphs * 3e-4, 3e8),
+        "A random forest on counts of node labels and degrees, blind to the rest.",
+        s.ForestSettings,
+        "forests:Histogram",
+        costs.histogram,
     ),
-    Method(
+    _entry(
+        "fingerprint",
+        "Fingerprint forest",
+        "floor",
+        "A random forest on Morgan fingerprints: the chemist's default.",
+        s.FingerprintSettings,
+        "forests:Fingerprint",
+        costs.fingerprint,
+    ),
+    _entry(
         "wl",
         "WL",
         "kernel",
-        "Weisfeiler-Lehman subtree counts with an SVM.",
-        settings.SubtreeSettings,
-        "capsmodel.baselines.wl:Subtree",
-        lambda s, _: Cost(0.1 + s.graphs**2 * 4e-7, 3e8 + 40 * s.graphs**2),
-        prepare_depends_on=("depth",),
+        "Weisfeiler-Lehman subtree kernel: counts labelled neighbourhoods.",
+        s.SubtreeSettings,
+        "wl:Subtree",
+        costs.subtrees,
+    ),
+    _entry(
+        "wl-oa",
+        "WL-OA",
+        "kernel",
+        "Weisfeiler-Lehman optimal assignment: matches nodes by their neighbourhoods.",
+        s.SubtreeSettings,
+        "wl:Assignment",
+        costs.subtrees,
+    ),
+    _entry(
+        "sp",
+        "SP",
+        "kernel",
+        "Shortest-path kernel: counts pairs of nodes by their labels and distance.",
+        s.SvmSettings,
+        "paths",
+        costs.paths,
+    ),
+    _entry(
+        "gk",
+        "GK",
+        "kernel",
+        "Graphlet kernel: the shares of small unlabelled subgraphs.",
+        s.GraphletSettings,
+        "graphlets",
+        costs.graphlets,
+    ),
+    _entry(
+        "rw",
+        "RW",
+        "kernel",
+        "Random-walk kernel: counts short walks by the labels along them.",
+        s.RandomWalkSettings,
+        "walks:Labelled",
+        costs.random_walks,
+        _affordable_walks,
+    ),
+    _entry(
+        "mlg",
+        "MLG",
+        "kernel",
+        "Multiscale Laplacian kernel: compares the spectra of nested neighbourhoods.",
+        s.LaplacianSettings,
+        "laplacian",
+        costs.laplacian,
+    ),
+    _entry(
+        "graph2vec",
+        "graph2vec",
+        "embedding",
+        "Learns a vector per graph that predicts the graph's subtrees.",
+        s.EmbeddingSettings,
+        "embeddings:Graph2Vec",
+        costs.embedding,
+    ),
+    _entry(
+        "dgk",
+        "DGK",
+        "embedding",
+        "Deep graph kernel: WL subtrees, weighted by learned similarities.",
+        s.EmbeddingSettings,
+        "embeddings:DeepKernel",
+        costs.embedding,
+    ),
+    _entry(
+        "awe",
+        "AWE",
+        "embedding",
+        "Anonymous walk embedding: how random walks revisit their nodes.",
+        s.AnonymousWalkSettings,
+        "walks:Anonymous",
+        costs.anonymous_walks,
     ),
 )

@@ -18,7 +18,7 @@ from capsmodel.baselines.features import restore
 from capsmodel.baselines.selection import Selection
 from capsmodel.training.method import Fit, Job
 
-PENALTIES = (10.0, 1.0, 100.0)  # C: the first is used to choose the kernel, and the others are tried on that one
+PENALTIES = (3.0, 0.5, 50.0)  # C: the first is used to choose the kernel, and the others are tried on that one
 STEPS_PER_GRAPH = 30  # libsvm cannot be interrupted, so it is bounded
 COMMON_SHARE = 0.04  # a feature that more graphs have is cheaper in a dense product than in a sparse one
 COLUMNS_AT_ONCE = 2048

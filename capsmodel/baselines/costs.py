@@ -1,0 +1,95 @@
+"""Forecasts of time and memory, and the limits of the methods whose cost is not linear.
+
+The constants are seconds per unit of work, fitted roughly to `benchmarks.baselines`.
+"""
+
+from capsmodel import limits
+from capsmodel.baselines import settings as s
+from capsmodel.data.dataset import Statistics
+from capsmodel.errors import InputError
+from capsmodel.training.method import Cost
+
+GRAM_GRAPHS = 20_000
+PAIR_NODES = 20_000  # where every pair of a graph's nodes is visited or stored
+INVERSE_NODES = 6000  # where a graph's Laplacian is inverted
+SLOW_SECONDS = 30 * 60
+LARGE_BYTES = 4 * 2**30
+
+
+def _forecast(data: Statistics, fold: float, prepare: float = 0.0, memory: float = 0.0) -> Cost:
+    """Add what any method needs, and warn of a run that is long or large."""
+    memory += 3e8 + 100 * data.nodes + 80 * data.edges
+    prepare += 1e-6 * data.nodes + 1e-7 * data.edges
+    total, concerns = prepare + 10 * fold, []
+    if total > SLOW_SECONDS:
+        concerns.append(f"about {total / 3600:.1f} hours of one core for ten folds")
+    if memory > LARGE_BYTES:
+        concerns.append(f"about {memory / 2**30:.0f} GB of memory")
+    return Cost(fold, memory, prepare, f"On this dataset it needs {' and '.join(concerns)}." if concerns else None)
+
+
+def _svm(data: Statistics, settings: s.SvmSettings, kernels: int, prepare: float, memory: float = 0.0) -> Cost:
+    limits.check(data.graphs, GRAM_GRAPHS, "graphs for a kernel, which compares every pair")
+    fits = kernels * len(settings.forms) + 2
+    return _forecast(data, fits * (0.003 + 4e-8 * data.graphs**2), prepare, memory + 36 * data.graphs**2)
+
+
+def _pairs(data: Statistics) -> float:
+    """Ordered pairs of nodes within graphs. The factor allows for the spread of sizes."""
+    return 2 * data.nodes * data.mean_nodes + data.max_nodes**2
+
+
+def majority(data: Statistics, _: object) -> Cost:
+    return _forecast(data, 0.01)
+
+
+def histogram(data: Statistics, settings: s.ForestSettings) -> Cost:
+    return _forecast(data, settings.trees * (2.5e-3 + 2.5e-6 * data.graphs))
+
+
+def fingerprint(data: Statistics, settings: s.FingerprintSettings) -> Cost:
+    if not data.molecules:
+        raise InputError("Fingerprints need molecules with their bonds and charges, as read from SMILES or SDF.")
+    return _forecast(data, settings.trees * (2.5e-3 + 6e-6 * data.graphs), 4e-4 * data.graphs, 1e4 * data.graphs)
+
+
+def subtrees(data: Statistics, settings: s.SubtreeSettings) -> Cost:
+    work = settings.depth * data.nodes
+    return _svm(data, settings, (settings.depth + 1) // 2, 5e-7 * work, 40 * work)
+
+
+def paths(data: Statistics, settings: s.SvmSettings) -> Cost:
+    limits.check(data.max_nodes, PAIR_NODES, "nodes in one graph for the shortest-path kernel")
+    features = min(_pairs(data), 10 * data.graphs * max(data.labels, 1) ** 2) / 10
+    return _svm(data, settings, 1, _pairs(data) * (3e-8 + 2e-9 * data.mean_degree), 80 * features)
+
+
+def graphlets(data: Statistics, settings: s.GraphletSettings) -> Cost:
+    limits.check(data.max_nodes, PAIR_NODES, "nodes in one graph for the graphlet kernel")
+    return _svm(data, settings, 1, data.graphs * (2e-4 + 6e-8 * settings.samples), 2 * data.max_nodes**2)
+
+
+def walk_sequences(data: Statistics, steps: int) -> float:
+    """Roughly how many distinct pairs of first node and label sequence there are."""
+    return data.nodes * min(max(data.labels, 1), data.mean_degree + 1) ** steps
+
+
+def random_walks(data: Statistics, settings: s.RandomWalkSettings) -> Cost:
+    sequences = min(walk_sequences(data, settings.steps) / 10, 5e7)
+    return _svm(data, settings, (settings.steps + 1) // 2, 3e-7 * sequences, 80 * sequences)
+
+
+def laplacian(data: Statistics, settings: s.LaplacianSettings) -> Cost:
+    limits.check(data.max_nodes, INVERSE_NODES, "nodes in one graph for the multiscale Laplacian kernel")
+    overlaps = (64 * settings.levels * data.nodes + data.graphs**2) * (settings.rank / 10) ** 3
+    prepare = 1.5e-7 * overlaps + 1e-5 * settings.levels * data.nodes + 1e-10 * _pairs(data) * data.max_nodes / 4
+    return _svm(data, settings, 1, prepare, data.nodes * (24 * settings.rank**2 + 1000) + 16 * data.max_nodes**2)
+
+
+def anonymous_walks(data: Statistics, settings: s.AnonymousWalkSettings) -> Cost:
+    return _svm(data, settings, 1, 2e-8 * data.graphs * settings.samples * settings.steps, 6e4 * data.graphs)
+
+
+def embedding(data: Statistics, settings: s.EmbeddingSettings) -> Cost:
+    words = (settings.depth + 1) * data.nodes
+    return _svm(data, settings, 1, settings.epochs * words * (3e-7 + 4e-9 * settings.width), 8 * settings.width * words)

@@ -1,0 +1,114 @@
+// The interactive drawing. One network lives as long as the component, and a rerun only restyles it.
+
+import "../vis/vis-network.min.js";
+import { FONT, bounds, html, legend, marks, pen, themeOf } from "./scene.js";
+
+const views = new WeakMap();
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  if (!views.has(parentElement)) views.set(parentElement, new View(parentElement));
+  views.get(parentElement).show(data, (node) => setTriggerValue("clicked", node));
+}
+
+class View {
+  constructor(parent) {
+    const zoom = (text, title, onclick) => html("button", { title, onclick }, text);
+    const scaleBy = (factor) => () => this.network.moveTo({ scale: this.network.getScale() * factor });
+    const canvas = html("div", { className: "network" });
+    this.legend = html("div", { className: "legend" });
+    this.tip = html("div", { className: "tip" });
+    this.root = html("div", { className: "view", role: "group", ontransitionend: () => this.paint() },
+      canvas, this.legend, this.tip,
+      html("div", { className: "zoom" },
+        zoom("−", "Zoom out", scaleBy(1 / 1.4)), zoom("+", "Zoom in", scaleBy(1.4)), zoom("Fit", "Show all", () => this.fit())));
+    parent.append(this.root);
+
+    // The wheel scrolls the page, and zooms only with Ctrl (which a pinch also sends).
+    canvas.addEventListener("wheel", (event) => event.ctrlKey || event.stopPropagation(), true);
+    this.network = new vis.Network(canvas, {}, { layout: { improvedLayout: false } });
+    this.network.on("beforeDrawing", (context) => this.data && !this.data.scene.molecule && this.stroke(context));
+    this.network.on("afterDrawing", (context) => this.data && this.annotate(context));
+    this.network.on("click", ({ nodes }) => this.onClick(nodes[0] ?? -1));
+    this.network.on("hoverNode", ({ node, pointer }) => this.hover(node, pointer.DOM));
+    for (const event of ["blurNode", "dragStart"]) this.network.on(event, () => this.hover());
+    this.network.on("resize", () => this.data && this.fit());
+  }
+
+  show(data, onClick) {
+    const shape = ({ scene, network }) => [scene.strokes, scene.x, network.nodes.map((node) => node.id)].join();
+    const isNew = !this.data || shape(this.data) !== shape(data);
+    Object.assign(this, { data, onClick });
+    this.root.style.height = `${data.height}px`;
+    if (isNew) {
+      const { interaction, physics } = JSON.parse(data.network.options);
+      this.path = new Path2D(data.network.edges.length ? "" : data.scene.strokes);
+      this.network.setOptions({ physics, interaction: { ...interaction, hover: true }, nodes: { chosen: false } });
+    }
+    this.paint(isNew);
+    this.root.ariaLabel = `Drawing of ${data.scene.x.length} nodes. ${data.scene.legend?.title ?? ""}`;
+  }
+
+  paint(isNew = false) {
+    const { scene, network } = this.data;
+    const theme = themeOf(this.root);
+    [this.marks, this.pen] = [marks(scene, theme), pen(scene, theme)];
+    this.legend.replaceChildren(scene.legend ? legend(scene.legend, theme) : "");
+    this.network.setOptions({ edges: { color: this.pen.colour, width: this.pen.width, smooth: false, chosen: false } });
+    if (!isNew) return this.network.redraw();
+    // Each node reads its mark when it is drawn: restyling thousands through vis takes a second.
+    const nodes = network.nodes.map(({ id }, row) => ({
+      id, x: scene.x[row], y: scene.y[row], shape: "custom",
+      ctxRenderer: ({ ctx, x, y }) => ({
+        drawNode: () => this.disc(ctx, Object.assign(this.marks[row], { x, y })),
+        nodeDimensions: { width: 28, height: 28 },
+      }),
+    }));
+    this.network.setData({ nodes, edges: network.edges });
+    this.hover();
+    this.fit();
+  }
+
+  fit() {
+    const { centreX, centreY, width, height } = bounds(this.data.scene);
+    const { clientWidth, clientHeight } = this.root.firstChild;
+    const scale = Math.min(clientWidth / width, clientHeight / height, 1.6);
+    if (scale > 0) this.network.moveTo({ position: { x: centreX, y: centreY }, scale });
+  }
+
+  /** Zoomed far out, lines and nodes keep a size that can be seen. */
+  get magnification() {
+    return Math.max(1, 0.22 / this.network.getScale());
+  }
+
+  disc(context, { x, y, radius, fill, outline, outlineWidth, dashed }) {
+    context.beginPath();
+    context.arc(x, y, radius * this.magnification, 0, 2 * Math.PI);
+    context.setLineDash(dashed ? [3, 3] : []);
+    Object.assign(context, { fillStyle: fill, strokeStyle: outline, lineWidth: outlineWidth * this.magnification });
+    context.fill();
+    context.stroke();
+  }
+
+  stroke(context) {
+    const lineWidth = this.pen.width * this.magnification;
+    context.setLineDash([]);
+    Object.assign(context, { strokeStyle: this.pen.colour, lineWidth, lineCap: "round" }).stroke(this.path);
+  }
+
+  annotate(context) {
+    if (this.data.scene.molecule) this.stroke(context);
+    if (this.pen.fontSize * this.network.getScale() < 5) return;
+    Object.assign(context, { font: `600 ${this.pen.fontSize}px ${FONT}`, textAlign: "center", textBaseline: "alphabetic" });
+    for (const { x, y, text, ink } of this.marks) {
+      context.fillStyle = ink;
+      context.fillText(text, x, y + 0.35 * this.pen.fontSize);
+    }
+  }
+
+  hover(id, { x, y } = {}) {
+    this.tip.textContent = this.data.network.nodes.find((node) => node.id === id)?.hover ?? "";
+    this.root.style.cursor = this.tip.textContent ? "pointer" : "";
+    this.tip.style.left = `${Math.min(x + 14, this.root.clientWidth - this.tip.offsetWidth - 8)}px`;
+    this.tip.style.top = `${y + 18}px`;
+  }
+}

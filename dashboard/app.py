@@ -1,0 +1,27 @@
+"""The frame around every page."""
+
+import streamlit as st
+
+from capsmodel.errors import CapsError
+from dashboard import navigation, selection
+from dashboard.files import ASSETS
+from dashboard.text import literal
+
+
+def main() -> None:
+    page = st.navigation(navigation.pages(), position="top")
+    st.set_page_config(f"{page.title} · CapsLens", str(ASSETS / "icon.svg"), layout="wide")
+    st.logo(str(ASSETS / "logo.svg"), size="large")
+    st.html(ASSETS / "page.css")
+    selection.restore()
+    page.run()
+
+
+def show_error(error: Exception) -> bool:
+    """Stand in for Streamlit's traceback, which still goes to the terminal."""
+    if isinstance(error, CapsError):
+        st.error(literal(str(error)), icon=":material/error:")
+    else:
+        cause = literal(f"{type(error).__name__}: {error}"[:300])
+        st.error(f"Something went wrong. {cause}\n\nThe terminal has the details.", icon=":material/bug_report:")
+    return True

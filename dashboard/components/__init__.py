@@ -1,0 +1,1 @@
+"""Pieces of pages. Each draws itself where it is called."""

@@ -1,0 +1,48 @@
+"""What the colour and size of nodes mean."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from capsmodel.arrays import Array
+from dashboard import palette
+
+
+@dataclass(frozen=True, eq=False)
+class Shading:
+    """A number per node, shown from nothing at 0 to the full `colour` at `limit`, and to `opposite` at -`limit`."""
+
+    title: str
+    values: Array  # (N,)
+    limit: float
+    colour: str = palette.ACCENT
+    opposite: str | None = None
+    unit: str = ""
+    uniform: float | None = None  # a value to mark on the legend as "uniform"
+
+    @property
+    def tones(self) -> Array:
+        """The values on a scale from -1 to 1."""
+        return np.clip(self.values / (self.limit or 1), -1, 1)
+
+    def describe(self, value: float) -> str:
+        return f"{value:+.3f}" if self.opposite else f"{value:.2f}{self.unit}"
+
+
+def relative(title: str, shares: Array, limit: float | None = None) -> Shading:
+    """Shares of a total of 1, such as attention, as multiples of the uniform share."""
+    values = shares * len(shares)
+    # A scale that always reaches twice uniform keeps flat attention from looking as if it peaked everywhere.
+    return Shading(title, values, limit or max(2.0, _top(values)), unit="×", uniform=1.0)
+
+
+def signed(
+    title: str, values: Array, colour: str, opposite: str = palette.MUTED, limit: float | None = None
+) -> Shading:
+    """Evidence for (`colour`) and against (`opposite`). Give drawings one `limit` to put them on one scale."""
+    return Shading(title, values, limit or _top(np.abs(values)), colour, opposite)
+
+
+def _top(values: Array) -> float:
+    """The largest value; in a large graph, one outlier in a hundred may go off the scale."""
+    return float(np.quantile(values, 0.99, method="higher") or values.max())

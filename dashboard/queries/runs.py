@@ -1,0 +1,54 @@
+"""Runs and their finished folds. A finished fold never changes, so nothing here goes stale."""
+
+from pathlib import Path
+
+import numpy as np
+import streamlit as st
+
+from capsmodel.arrays import Array
+from capsmodel.data.dataset import Dataset
+from capsmodel.runs import store
+from capsmodel.runs.results import FoldResult
+from capsmodel.runs.store import Run
+from capsmodel.training.trace import CapsuleLayer, CapsuleModel
+
+SPLITS = ("test", "validation", "train")
+BY_RUN = {Run: lambda run: (str(run.folder), run.created)}  # `hash_funcs` for any cached function of a run
+
+
+def all_runs() -> list[Run]:
+    """Newest first."""
+    return _runs(frozenset(store.root().glob(f"*/{store.MANIFEST}")))
+
+
+@st.cache_resource(max_entries=1, ttl=30, show_spinner=False, hash_funcs={frozenset: hash})
+def _runs(manifests: frozenset[Path]) -> list[Run]:
+    return store.list_runs()
+
+
+@st.cache_resource(max_entries=3, show_spinner="Loading the dataset…", hash_funcs=BY_RUN)
+def dataset(run: Run) -> Dataset:
+    return run.dataset()
+
+
+@st.cache_resource(max_entries=256, show_spinner=False, hash_funcs=BY_RUN)
+def result(run: Run, fold: int) -> FoldResult:
+    return run.result(fold)
+
+
+@st.cache_resource(max_entries=4, show_spinner=False, hash_funcs=BY_RUN)
+def layers(run: Run, fold: int) -> tuple[CapsuleLayer, ...]:
+    return run.layers(fold)
+
+
+@st.cache_resource(max_entries=20, show_spinner="Loading the model…", hash_funcs=BY_RUN)
+def model(run: Run, fold: int) -> CapsuleModel:
+    return run.model(fold)
+
+
+def splits(run: Run, fold: int) -> Array:
+    """(B,): "test", "validation" or "train" for each graph; "unused" if given folds leave it out."""
+    names = np.full(sum(run.class_counts), "unused", dtype=object)
+    for split in SPLITS:
+        names[getattr(run.folds[fold], split)] = split
+    return names

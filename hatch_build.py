@@ -7,6 +7,9 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 from hatchling.metadata.plugin.interface import MetadataHookInterface
 
 
+_SHIPPED = ("streamlit_app.py", "pages", "assets", ".streamlit")
+
+
 class Dependencies(MetadataHookInterface):
     def update(self, metadata: dict[str, Any]) -> None:
         text = Path(self.root, "requirements.txt").read_text(encoding="utf-8")
@@ -17,4 +20,4 @@ class Dependencies(MetadataHookInterface):
 class DashboardFiles(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version != "editable":  # an editable install uses the checkout's own copies
-            build_data["force_include"] |= {name: f"dashboard/{name}" for name in ("pages", "assets", ".streamlit")}
+            build_data["force_include"] |= {name: f"dashboard/{name}" for name in _SHIPPED}

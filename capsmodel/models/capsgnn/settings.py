@@ -1,0 +1,79 @@
+"""CapsGNN's settings and its two presets."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from capsmodel.data.dataset import Statistics
+from capsmodel.training.settings import NetworkSettings
+
+
+class CapsGNNSettings(NetworkSettings):
+    """The defaults are the paper's architecture."""
+
+    encoder: Literal["gcn", "residual"] = Field(
+        "gcn", description="What makes the node capsules: the paper's GCN, or residual layers with a wider state."
+    )
+    layers: int = Field(5, ge=1, le=12, description="Message-passing layers. A node sees this many hops.")
+    channels: int = Field(2, ge=1, le=8, description="Capsules that each layer gives a node.")
+    node_width: int = Field(8, ge=1, le=64, description="Numbers in a node capsule.")
+    hidden: int = Field(64, ge=4, le=512, description="Width of the residual encoder's state.")
+    graph_capsules: int = Field(16, ge=1, le=64, description="Capsules that describe a whole graph.")
+    graph_width: int = Field(8, ge=1, le=64, description="Numbers in a graph capsule and in a class capsule.")
+    attention: bool = Field(True, description="Learn how much each node counts. Off: all count the same.")
+    routing: bool = Field(True, description="Route by agreement. Off: every capsule feeds all the next ones equally.")
+    rounds: int = Field(3, ge=1, le=10, description="Rounds of routing.")
+    coordinates: bool = Field(
+        False, description="Coordinate addition: the last node channel becomes a position, appended to every vote."
+    )
+    reconstruction: bool = Field(
+        True, description="Also train a decoder to rebuild the graph's label and degree counts from its class capsule."
+    )
+    reconstruction_weight: float = Field(0.1, ge=0, le=100, description="The decoder's weight in the loss.")
+    dropout: float = Field(0.3, ge=0, lt=1, description="Chance that a node's input is hidden in a training step.")
+    size_aware: bool = Field(
+        False, description="Scale attention by a learned power of the node count, which a softmax alone hides."
+    )
+    details: bool = Field(
+        False, description="Also read node attributes and, for molecules, aromaticity, charge, hydrogens and bonds."
+    )
+    structure: bool = Field(False, description="Also read each node's triangles and the size of its smallest ring.")
+    exact_degrees: int = Field(
+        512, ge=1, le=4096, description="Degrees up to this have an input each; higher ones share three a doubling."
+    )
+    same_input: bool = Field(False, description="Give every node the same input, as the paper does for REDDIT.")
+    engine: Literal["auto", "tensors", "votes"] = Field(
+        "auto",
+        description="How it is computed, to the same result: compiled kernels (tensors on a GPU), plain "
+        "torch-geometric and tensor operations, or those with every vote built, which is slow.",
+    )
+
+    @property
+    def node_channels(self) -> int:
+        return self.layers * self.channels
+
+    @model_validator(mode="after")
+    def _leaves_a_voter(self) -> Self:
+        if self.coordinates and self.node_channels < 2:
+            raise ValueError("The setting 'coordinates' needs layers × channels to be at least 2. Got 1.")
+        return self
+
+
+def tuned(data: Statistics) -> dict[str, Any]:
+    return {
+        "encoder": "residual",
+        "layers": 4,
+        "hidden": 64,
+        "dropout": 0.0,
+        "size_aware": True,
+        "details": True,
+        "structure": True,
+        "exact_degrees": 8,
+        "epochs": 40,
+        "learning_rate": 0.005,
+    }
+
+
+def paper(data: Statistics) -> dict[str, Any]:
+    """The paper's architecture and loss, with a far shorter schedule."""
+    return {"epochs": 100, "learning_rate": 0.01, "same_input": data.labels == 0 and data.mean_nodes > 200}

@@ -1,0 +1,182 @@
+"""Vectors of eight floats for numba, whose own vectoriser gives up on loops as short as a capsule.
+
+LLVM lowers the type to whatever the processor has (AVX, SSE or NEON). Nothing here checks bounds, and the last axis
+of an array must be contiguous.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numba
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+LANES = 8
+
+F = TypeVar("F", bound=Callable[..., Any])
+_FLOATS = ir.VectorType(ir.FloatType(), LANES)
+_INTEGERS = ir.VectorType(ir.IntType(32), LANES)
+_EXPONENT_BIAS = 127
+_FLAGS = ("contract", "nsz")
+
+
+def kernel(*signatures: Any) -> Callable[[F], F]:
+    """Compile for one thread, without the GIL, and keep the result on disk. NaN still propagates."""
+    options = {"nogil": True, "cache": True, "error_model": "numpy", "fastmath": {*_FLAGS, "reassoc", "arcp"}}
+    compiler: Callable[[F], F] = numba.njit(list(signatures) or None, **options)
+    return compiler
+
+
+class _Vector(types.Type):
+    def __init__(self) -> None:
+        super().__init__(name="Vector")
+
+
+_vector = _Vector()
+
+
+@register_model(_Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _FLOATS)
+
+
+def _address(context: Any, builder: Any, kinds: Any, values: Any) -> Any:
+    array = context.make_array(kinds[0])(context, builder, values[0])
+    row, column = (context.cast(builder, values[axis], kinds[axis], types.intp) for axis in (1, 2))
+    start = builder.bitcast(array.data, ir.IntType(8).as_pointer())
+    start = builder.gep(start, [builder.mul(row, builder.extract_value(array.strides, 0))])
+    return builder.bitcast(builder.gep(builder.bitcast(start, array.data.type), [column]), _FLOATS.as_pointer())
+
+
+def _shuffle(builder: Any, vector: Any, order: list[int]) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.Constant(_INTEGERS, order))
+
+
+def _larger(builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", left, right), left, right)
+
+
+def _add(builder: Any, left: Any, right: Any) -> Any:
+    return builder.fadd(left, right, flags=_FLAGS)
+
+
+def _multiply(builder: Any, left: Any, right: Any) -> Any:
+    return builder.fmul(left, right, flags=_FLAGS)
+
+
+def _constant(value: float) -> Any:
+    return ir.Constant(_FLOATS, [value] * LANES)
+
+
+@intrinsic
+def load(_: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """`matrix[row, column : column + LANES]`."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, signature.args, values), align=4)
+
+    return _vector(matrix, row, column), generate
+
+
+@intrinsic
+def store(_: Any, matrix: Any, row: Any, column: Any, vector: Any) -> Any:
+    """`matrix[row, column : column + LANES] = vector`."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        builder.store(values[3], _address(context, builder, signature.args, values), align=4)
+        return context.get_dummy_value()
+
+    return types.void(matrix, row, column, vector), generate
+
+
+@intrinsic
+def splat(_: Any, number: Any) -> Any:
+    """The number in every lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        single = context.cast(builder, values[0], signature.args[0], types.float32)
+        return _shuffle(builder, builder.insert_element(_constant(0), single, ir.IntType(32)(0)), [0] * LANES)
+
+    return _vector(number), generate
+
+
+def _lanewise(instruction: Callable[[Any, Any, Any], Any]) -> Any:
+    @intrinsic
+    def apply(_: Any, left: Any, right: Any) -> Any:
+        return _vector(_vector, _vector), lambda context, builder, signature, values: instruction(builder, *values)
+
+    return apply
+
+
+def _across_lanes(instruction: Callable[[Any, Any, Any], Any]) -> Any:
+    @intrinsic
+    def apply(_: Any, vector: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            result = values[0]
+            for step in (4, 2, 1):
+                result = instruction(builder, result, _shuffle(builder, result, [lane ^ step for lane in range(LANES)]))
+            return result
+
+        return _vector(_vector), generate
+
+    return apply
+
+
+def _teach(symbol: Any, instruction: Callable[[Any, Any, Any], Any]) -> None:
+    apply = _lanewise(instruction)
+
+    @overload(symbol)
+    def for_vectors(left, right):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202 - must match the lambda
+        return (lambda left, right: apply(left, right)) if left == right == _vector else None
+
+
+_teach(operator.add, _add)
+_teach(operator.iadd, _add)
+_teach(operator.mul, _multiply)
+_teach(operator.sub, lambda builder, left, right: builder.fsub(left, right, flags=_FLAGS))
+_teach(operator.truediv, lambda builder, left, right: builder.fdiv(left, right))
+maximum = _lanewise(_larger)  # NaN in the second argument comes through
+sum_of_lanes = _across_lanes(_add)  # the result is in every lane
+largest_lane = _across_lanes(_larger)
+
+
+@intrinsic
+def first_lane(_: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.extract_element(values[0], ir.IntType(32)(0))
+
+    return types.float32(_vector), generate
+
+
+@intrinsic
+def sqrt(_: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = ir.FunctionType(_FLOATS, [_FLOATS])
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{LANES}f32"), values)
+
+    return _vector(_vector), generate
+
+
+@intrinsic
+def exp(_: Any, vector: Any) -> Any:
+    """e^x for x up to 80, to about 2e-7 near zero. Below -60 it stays at e^-60, clear of slow subnormal numbers."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        power = builder.fmul(_larger(builder, _constant(-60), values[0]), _constant(math.log2(math.e)))
+        # 2^power is a whole power of two, written straight into a float's exponent, times a series in the rest.
+        exponent = builder.fptosi(builder.fadd(power, _constant(_EXPONENT_BIAS + 0.5)), _INTEGERS)
+        nearest = builder.sub(exponent, ir.Constant(_INTEGERS, [_EXPONENT_BIAS] * LANES))
+        fraction = builder.fsub(power, builder.sitofp(nearest, _FLOATS))
+        series = _constant(math.log(2) ** 6 / math.factorial(6))
+        for order in reversed(range(6)):
+            term = _constant(math.log(2) ** order / math.factorial(order))
+            series = _add(builder, _multiply(builder, series, fraction), term)
+        whole = builder.shl(exponent, ir.Constant(_INTEGERS, [23] * LANES))
+        return builder.fmul(series, builder.bitcast(whole, _FLOATS))
+
+    return _vector(_vector), generate

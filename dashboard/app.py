@@ -4,6 +4,7 @@ import streamlit as st
 
 from capsmodel.errors import CapsError
 from dashboard import navigation, selection
+from dashboard.components import tour
 from dashboard.files import ASSETS
 from dashboard.text import literal
 
@@ -14,6 +15,7 @@ def main() -> None:
     st.logo(str(ASSETS / "logo.svg"), size="large")
     st.html(ASSETS / "page.css")
     selection.restore()
+    tour.guide(page.title)
     page.run()
 
 

@@ -97,11 +97,16 @@ def require_run(room: DeltaGenerator) -> tuple[Run, int]:
         titles = {run.id: f"{run.title} on {run.dataset_name} · {run.id.rpartition('-')[2]}" for run in models.values()}
         run = models[_picker("run", "Run", titles, keep_graph, width=320)]
         folds = {fold: f"{fold + 1} of {run.fold_count}" for fold in run.finished_folds()}
-        if folds:
-            about = "Each fold is a separate model, with its own test graphs and its own capsule space."
-            fold = picker("fold", "Fold", folds, width=120, help=about)
-            choose(fold=fold)
-            return run, fold
+    if not folds:
+        _wait(run)
+    with room:
+        about = "Each fold is a separate model, with its own test graphs and its own capsule space."
+        fold = picker("fold", "Fold", folds, width=120, help=about)
+    choose(fold=fold)
+    return run, fold
+
+
+def _wait(run: Run) -> None:
     if not (state := status.state(run)).active:
         layout.empty_state("This run has no finished fold", f"Its status is {state.status}.", "train", "Resume it")
     wait_for_first_fold(run)

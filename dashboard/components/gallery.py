@@ -12,7 +12,7 @@ from dashboard.components.export_menu import Table, export_menu
 from dashboard.drawing.scene import Figure, lay_out, scene
 from dashboard.drawing.shading import Shading
 
-_MAX_NODES = 500
+MAX_TILE_NODES = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +44,7 @@ def gallery(
     for tile in tiles:
         figure = tile.graph
         if isinstance(figure, Graph):
-            figure = lay_out(figure, tile.shading and abs(tile.shading.values), _MAX_NODES)
+            figure = lay_out(figure, tile.shading and abs(tile.shading.values), MAX_TILE_NODES)
         title = f"{tile.title} (part)" if figure.omission else tile.title
         scenes.append(
             scene(figure, tile.shading, tile.ringed) | {"title": title, "note": tile.note, "dot": tile.colour}

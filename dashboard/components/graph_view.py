@@ -10,7 +10,7 @@ from capsmodel.arrays import Array
 from capsmodel.data.graph import Graph
 from dashboard import scripts
 from dashboard.components.export_menu import export_menu
-from dashboard.drawing.scene import Figure, lay_out, scene
+from dashboard.drawing.scene import Figure, lay_out, node_name, scene
 from dashboard.drawing.shading import Shading
 
 _LIVE_EDGES = 400  # up to here nodes can be dragged; more edges than this are painted as one path
@@ -46,11 +46,11 @@ def _network(figure: Figure, shading: Shading | None) -> dict[str, Any]:
     from pyvis.node import Node
 
     graph = figure.graph
-    ids, live = graph.node_ids, not figure.is_molecule and len(figure.edges) <= _LIVE_EDGES
+    live = not figure.is_molecule and len(figure.edges) <= _LIVE_EDGES
 
     def hover(node: int) -> str:
-        name = " · ".join(filter(None, [graph.labels and graph.labels[node], f"node {ids[node]}"]))
-        return f"{name}\n{shading.title}: {shading.describe(shading.values[node])}" if shading else name
+        name = node_name(graph, node)
+        return f"{name}\n{shading.describe(shading.values[node])}" if shading and shading.legend else name
 
     network = Network()
     network.toggle_physics(False)

@@ -23,21 +23,20 @@ def verdict_card(
         elif truth is not None:
             card.header_extras.badge("Mistake", icon=":material/close:", color="red")
         name = f'<i style="background:{class_colour(predicted)}"></i>{escape(class_names[predicted])}'
-        rows = [_row(k, class_names[k], lengths[k], None if before is None else before[k]) for k in _shown(lengths)]
         st.html(f'<div class="verdict-name">{name}</div>')
-        st.html(f'<div class="lengths">{"".join(rows)}</div>')
+        shown = sorted((-lengths).argsort()[:8].tolist())
+        earlier = ["" if before is None else f"{before[k]:.2f} → " for k in range(len(lengths))]
+        bars([(class_names[k], lengths[k], class_colour(k), f"{earlier[k]}{lengths[k]:.2f}") for k in shown])
         facts = [] if truth is None else [f"True class: **{literal(class_names[truth])}**"]
         if line := " · ".join(filter(None, [*facts, note])):
             st.caption(line)
 
 
-def _shown(lengths: Array) -> list[int]:
-    """The eight longest, in class order."""
-    return sorted((-lengths).argsort()[:8].tolist())
-
-
-def _row(index: int, name: str, length: float, before: float | None) -> str:
-    bar = f'<div class="bar" style="width:{length:.1%};background:{class_colour(index)}"></div>'
-    mark = "" if before is None else f'<div class="before" style="left:{before:.1%}"></div>'
-    figures = f"{length:.2f}" if before is None else f"{before:.2f} → <b>{length:.2f}</b>"
-    return f'<span>{escape(name)}</span><div class="track">{bar}{mark}</div><span>{figures}</span>'
+def bars(rows: Sequence[tuple[str, float, str, str]]) -> None:
+    """A small bar chart. A row is a name, a share of the full width, a colour and the figure to print."""
+    cells = "".join(
+        f'<span>{escape(name)}</span><div class="track"><div style="width:{share:.1%};background:{colour}"></div></div>'
+        f"<span>{escape(figure)}</span>"
+        for name, share, colour, figure in rows
+    )
+    st.html(f'<div class="bars">{cells}</div>')

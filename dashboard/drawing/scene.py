@@ -49,20 +49,27 @@ def lay_out(graph: Graph, importance: Array | None = None, max_nodes: int = MAX_
     """`importance` (N,) decides which part of a large graph is drawn."""
     whole = graph.num_nodes <= max_nodes
     nodes = np.arange(graph.num_nodes) if whole else central_part(graph, max_nodes // 2, importance)
-    part = graph if whole else graph.subgraph(nodes)
-    allowed = max_nodes * _EDGES_PER_NODE
-    if part.num_edges > allowed:
-        kept = np.random.default_rng(0).choice(part.num_edges, allowed, replace=False)
-        part = Graph.from_pairs(part.num_nodes, part.edges[kept], labels=part.labels)
+    part = _thinned(graph if whole else graph.subgraph(nodes), max_nodes)
     return _figure(graph, part, nodes, _positions(part.num_nodes, part.edges.tobytes(), part.edge_labels))
 
 
-def lay_out_like(graph: Graph, original: Figure) -> Figure:
-    """An edited graph with every node where it was in `original`. Nodes are matched by id."""
-    ids = original.graph.node_ids
-    row_of = {ids[node]: row for row, node in enumerate(original.nodes)}
-    nodes, rows = np.array([(n, row_of[name]) for n, name in enumerate(graph.node_ids) if name in row_of]).T
-    return _figure(graph, graph.subgraph(nodes), nodes, original.points[rows])
+def lay_out_like(graph: Graph, kept: Array, original: Figure) -> Figure:
+    """An edited graph, whose nodes were `kept` of the original's, with every node where it was."""
+    _, nodes, rows = np.intersect1d(kept, original.nodes, return_indices=True)
+    return _figure(graph, _thinned(graph.subgraph(nodes), MAX_NODES), nodes, original.points[rows])
+
+
+def node_name(graph: Graph, node: int) -> str:
+    """Such as "N · node 4"."""
+    name = f"node {graph.ids[node] if graph.ids else node}"
+    return f"{graph.labels[node]} · {name}" if graph.labels and graph.labels[node] else name
+
+
+def _thinned(graph: Graph, max_nodes: int) -> Graph:
+    if graph.num_edges <= max_nodes * _EDGES_PER_NODE:
+        return graph
+    kept = np.random.default_rng(0).choice(graph.num_edges, max_nodes * _EDGES_PER_NODE, replace=False)
+    return Graph.from_pairs(graph.num_nodes, graph.edges[kept], labels=graph.labels)
 
 
 @lru_cache(maxsize=512)
@@ -90,7 +97,7 @@ def scene(
     labels = [graph.labels[node] if graph.labels else "" for node in nodes]
     if shading:
         tones = shading.tones[nodes]
-        tints = np.where(tones < 0, shading.opposite or shading.colour, shading.colour).tolist()
+        tints = [shading.tint(node) for node in nodes]
         strengths, radii = np.abs(tones), 9 + 9 * np.abs(tones) ** 0.7
     else:
         tints = [_label_colour(label) for label in labels]
@@ -109,7 +116,7 @@ def scene(
         "ink": [_ELEMENT_COLOURS.get(label) for label in labels] if figure.is_molecule else [],
         "ringed": np.flatnonzero(np.isin(nodes, list(ringed))).tolist(),
         "unseen": [] if unseen is None else np.flatnonzero(unseen[nodes]).tolist(),
-        "legend": shading and _legend(shading),
+        "legend": _legend(shading) if shading and shading.legend else None,
     }
 
 

@@ -1,6 +1,7 @@
 """What the colour and size of nodes mean."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,11 +20,15 @@ class Shading:
     opposite: str | None = None
     unit: str = ""
     uniform: float | None = None  # a value to mark on the legend as "uniform"
+    legend: bool = True
 
     @property
     def tones(self) -> Array:
         """The values on a scale from -1 to 1."""
         return np.clip(self.values / (self.limit or 1), -1, 1)
+
+    def tint(self, node: int) -> str:
+        return self.opposite if self.opposite and self.values[node] < 0 else self.colour
 
     def describe(self, value: float) -> str:
         return f"{value:+.3f}" if self.opposite else f"{value:.2f}{self.unit}"
@@ -41,6 +46,11 @@ def signed(
 ) -> Shading:
     """Evidence for (`colour`) and against (`opposite`). Give drawings one `limit` to put them on one scale."""
     return Shading(title, values, limit or _top(np.abs(values)), colour, opposite)
+
+
+def on_one_scale(shadings: Sequence[Shading]) -> list[Shading]:
+    limit = max((shading.limit for shading in shadings), default=0)
+    return [replace(shading, limit=limit) for shading in shadings]
 
 
 def _top(values: Array) -> float:

@@ -1,0 +1,46 @@
+"""Why a model gave a graph its class: the drawing and the verdict first, the rest a tab away."""
+
+from collections.abc import Callable, Mapping
+
+import streamlit as st
+
+from capsmodel.data.graph import Graph
+from capsmodel.runs.store import Run
+from dashboard.components.explanation.layers import layers
+from dashboard.components.explanation.overview import overview
+from dashboard.components.explanation.patches import patches
+from dashboard.components.explanation.routing import routing
+from dashboard.components.explanation.side_by_side import side_by_side
+from dashboard.components.explanation.what_if import what_if
+from dashboard.components.verdict import verdict_card
+from dashboard.queries import traces
+
+
+def explanation(
+    run: Run,
+    fold: int,
+    graph: Graph,
+    *,
+    key: str,
+    truth: int | None = None,
+    note: str = "",
+    verdict: Callable[[], None] | None = None,
+    more: Mapping[str, Callable[[], None]] | None = None,
+) -> None:
+    """`verdict` draws a card in place of the fold's own, and `more` adds tabs. Only the open tab does any work."""
+    subject = traces.explained(run, fold, graph)
+    verdict = verdict or (lambda: verdict_card(run.class_names, subject.trace.lengths, truth=truth, note=note))
+    views: dict[str, Callable[[], None]] = {"Explanation": lambda: overview(subject, key, verdict)}
+    if subject.trace.patches is not None:
+        views["Patches"] = lambda: patches(subject, key)
+    views |= {
+        "All channels": lambda: layers(subject, key),
+        "Routing": lambda: routing(subject, key),
+        "What if": lambda: what_if(subject, key),
+        "Side by side": lambda: side_by_side(subject, key, truth),
+        **(more or {}),
+    }
+    for tab, view in zip(st.tabs(list(views), key=f"{key}-view", on_change="rerun"), views.values(), strict=True):
+        if tab.open:
+            with tab:
+                view()

@@ -1,0 +1,29 @@
+import streamlit as st
+
+from dashboard import layout
+from dashboard.components import tour
+from dashboard.components.latest import latest_results
+from dashboard.files import ASSETS
+from dashboard.queries import runs
+
+IDEAS = {
+    "attention": "**Attention** weighs the nodes. The model learns which parts of a graph deserve a closer look.",
+    "capsules": "**A capsule** is a small vector. Its length says how sure the model is that something is there, "
+    "and its direction what that thing is like.",
+    "routing": "**Routing** lets capsules vote. Votes that agree add up to a long class capsule, and the longest one "
+    "is the prediction.",
+}
+
+layout.header(
+    "See what a capsule network learns from graphs",
+    "Train one to classify molecules, proteins or social networks, then trace each prediction back to the nodes.",
+)
+model = next((run for run in runs.all_runs() if run.has_capsules), None)
+
+for column, (picture, sentence) in zip(st.columns(3, gap="medium"), IDEAS.items(), strict=True):
+    column.image(ASSETS / f"{picture}.svg", width="stretch")
+    column.markdown(sentence)
+st.space("xsmall")
+tour.steps(model)
+if model:
+    latest_results(model)

@@ -1,6 +1,5 @@
 """What readers return, and what they may be told."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias, TypeVar
@@ -19,11 +18,11 @@ class Options:
     """The user's answers. Whatever is None is worked out from the file, or asked."""
 
     label: str | None = None  # the node attribute that becomes the label, or NO_LABEL
+    expected_labels: frozenset[str] = frozenset()  # with no `label`, an attribute that holds these is preferred
     attributes: tuple[str, ...] = ()  # numeric node attributes to keep
     layout: Layout | None = None  # what a table holds
     header: bool | None = None  # whether an edge list's first row names its columns
     smiles: str | None = None  # the column that holds the molecules
-    sheet: str | None = None
     cleaning: tuple[str, ...] = ()
 
 
@@ -72,13 +71,6 @@ class Reading:
     def problems(self) -> tuple[str, ...]:
         return tuple(f"{record.place}: {record.error}" for record in self.records if record.graph is None)
 
-    @property
-    def changes(self) -> Counter[str]:
-        total: Counter[str] = Counter()
-        for record in self.records:
-            total.update(record.changes)
-        return total
-
 
 def each(entries: Iterable[tuple[str, T]], read: Callable[[T], Record]) -> tuple[Record, ...]:
     """Read every (place, entry), so that a bad one loses none of the others."""
@@ -87,6 +79,8 @@ def each(entries: Iterable[tuple[str, T]], read: Callable[[T], Record]) -> tuple
         limits.check(count, limits.GRAPHS, "graphs")
         try:
             records.append(replace(read(entry), place=place))
+        except AmbiguousError:
+            raise
         except InputError as error:
             records.append(Record(None, str(error), place))
     return tuple(records)

@@ -11,6 +11,7 @@ from capsmodel import limits
 from capsmodel.arrays import Array
 from capsmodel.data.graph import BONDS, Graph
 from capsmodel.data.readers.archive import Archive
+from capsmodel.data.readers.draft import LOOPS, REPEATS
 from capsmodel.data.readers.record import Reading, Record, each, numbered
 from capsmodel.errors import InputError
 
@@ -162,7 +163,7 @@ def read(archive: Archive) -> Reading:
         fields |= {} if values is None else {f"value {k}": str(value) for k, value in enumerate(values[index], 1)}
         loops = int((pairs[:, 0] == pairs[:, 1]).sum())
         repeats = max(0, (len(pairs) - loops) // 2 - graph.num_edges)  # the layout lists each edge both ways
-        return Record(graph, fields=fields, changes={"self loops dropped": loops, "repeated edges merged": repeats})
+        return Record(graph, fields=fields, changes={LOOPS: loops, REPEATS: repeats})
 
     width = 0 if attributes is None else attributes.shape[1]
     reading = Reading("TU set", each(numbered("graph", range(count)), one), label_codes=tables.get("Node", {}))

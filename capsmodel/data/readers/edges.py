@@ -1,0 +1,115 @@
+"""Edge lists and neighbour lists in a table, and the node table that may come with them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+from operator import itemgetter
+
+from capsmodel import limits
+from capsmodel.data.readers.draft import DIRECTED, EDGE_LABELS, WEIGHTED, WEIGHTS, Draft
+from capsmodel.data.readers.edge_header import SOURCES, TARGETS, locate
+from capsmodel.data.readers.record import Options, Reading, Record, each
+from capsmodel.data.readers.table import Row, Table, cell, column
+from capsmodel.data.readers.text import is_missing, key, listed, number, whole
+from capsmodel.errors import InputError
+
+NODE_IDS = ("id", "nodeid", "node", "vertex", "vertexid", "name", "sharedname", "key", "index")
+GRAPH_IDS = ("graphid", "graph", "graphname", "networkid", "moleculeid", "moleculename", "molid")
+
+
+def is_node_table(table: Table) -> bool:
+    return table.find(SOURCES, TARGETS) is None and table.find(NODE_IDS) is not None
+
+
+def neighbours(table: Table, skip: int = 0) -> Reading:
+    """Each row is a node and then, after `skip` cells, its neighbours."""
+    draft = Draft()
+    for row in table.rows:
+        node = row[0].removesuffix(":")
+        draft.nodes.update((name, {}) for name in (node, *row[1 + skip :]) if name)
+        draft.ends += (end for other in row[1 + skip :] if other for end in (node, other))
+    return Reading("Neighbour list", (draft.record(),), table.notes)
+
+
+def _screen(table: Table, ends: tuple[int, int]) -> tuple[Sequence[Row], list[str]]:
+    """The rows that name two nodes, and notes on the others."""
+    width, pair = max(ends) + 1, itemgetter(*ends)
+    rows = (
+        table.rows if min(map(len, table.rows)) >= width else [row + ("",) * (width - len(row)) for row in table.rows]
+    )
+    names = set(chain.from_iterable(map(pair, rows)))
+    limits.check(
+        len(names) - 100, limits.NODES * (1 if ends == (0, 1) and len(rows[0]) == 2 else 100), "nodes in one graph"
+    )
+    words = {name for name in names if number(name) is None}
+    numbered = 2 * len(words) < len(names)
+    absent = {name for name in words if not name or (is_missing(name) and (numbered or name[0] == "#"))}
+    if key(rows[-1][0]) in ("total", "totals", "sum") and len(rows) > 1:
+        absent.add(rows[-1][0])
+    skipped = [str(n) for n, row in zip(table.numbers, rows, strict=True) if absent & set(pair(row))] if absent else []
+    notes = [f"Skipped for want of a source or a target: row {listed(skipped)}."] if skipped else []
+    if numbered and 0 < len(words - absent) < 4:
+        notes.append(f"Most nodes are numbers, but not {listed([repr(word) for word in sorted(words - absent)])}.")
+    return [row for row in rows if absent.isdisjoint(pair(row))] if absent else rows, notes
+
+
+def _by_graph(header: Row, rows: Sequence[Row]) -> dict[str, Sequence[Row]]:
+    if (position := column(header, GRAPH_IDS)) is None:
+        return {"": rows}
+    graphs = defaultdict(list)
+    for row in rows:
+        graphs[whole(cell(row, position))].append(row)
+    return dict(graphs)
+
+
+def _add_nodes(draft: Draft, header: Row, rows: Sequence[Row]) -> None:
+    """The id column is the one that holds most of the names that the edges use."""
+    used = set(draft.ends)
+    places = [k for name in (*NODE_IDS, "label") if (k := column(header, [name])) is not None]
+    position = max(places, key=lambda k: len(used & {whole(cell(row, k)) for row in rows}))
+    for row in rows:
+        if name := whole(cell(row, position)):
+            draft.node(name, {text: cell(row, k) for k, text in enumerate(header) if k != position})
+    if used and used.isdisjoint(draft.nodes):
+        raise InputError("The node table has none of the nodes that the edge table names.")
+
+
+def read(table: Table, options: Options, nodes: Table | None = None) -> Reading:
+    table, header, ends = locate(table, options)
+    if not table.rows:
+        raise InputError("The table has a header but no edges.")
+    rows, notes = _screen(table, ends)
+    if header:
+        notes.insert(0, f"Edges run between the columns {header[ends[0]]!r} and {header[ends[1]]!r}.")
+    node_header, node_rows = (), {}
+    if nodes is not None:
+        nodes = nodes.below(nodes.find(NODE_IDS) or 0)
+        node_header = nodes.header()
+        node_rows = _by_graph(node_header, nodes.rows[1:])
+    graphs = _by_graph(header, rows)
+    label, kind = column(header, EDGE_LABELS), column(header, ["type"])
+
+    def one(name: str) -> Record:
+        rows = graphs.get(name, ())
+        described = [(header, rows), (node_header, node_rows.get(name, ()))] if name else []
+        constant = {h: {cell(row, k) for row in body} for head, body in described for k, h in enumerate(head)}
+        draft = Draft(name, {h: values.pop() for h, values in constant.items() if len(values) == 1})
+        draft.ends = list(chain.from_iterable(map(itemgetter(*ends), rows)))
+        if respelled := {end: spelled for end in set(draft.ends) if (spelled := whole(end)) != end}:
+            draft.ends = [respelled.get(end, end) for end in draft.ends]
+        if label is not None:
+            draft.edge_labels = {k: text for k, row in enumerate(rows) if (text := cell(row, label))}
+        draft.changes[DIRECTED] = kind is not None and any(key(cell(row, kind)) == "directed" for row in rows)
+        draft.changes[WEIGHTED] = column(header, WEIGHTS) is not None if header else max(map(len, rows), default=0) > 2
+        if node_rows:
+            _add_nodes(draft, node_header, node_rows.get(name, node_rows.get("", ())))
+        return draft.record()
+
+    names = [*graphs, *(name for name in node_rows if name and name not in graphs)]
+    if "" in graphs and len(names) > 1 and len(graphs) == 1:
+        raise InputError("The node table has a column for the graph, and the edge table needs one too.")
+    reading = Reading(
+        "Edge list", each(((f"graph {name}".strip(), name) for name in names), one), (*table.notes, *notes)
+    )
+    return reading if nodes is None else replace(reading, format="Edge table with node table")

@@ -1,0 +1,38 @@
+"""GEXF 1.0 to 1.3, as Gephi and networkx write it."""
+
+from xml.etree.ElementTree import Element
+
+from capsmodel.data.readers.draft import DIRECTED, Draft
+from capsmodel.data.readers.record import Reading, Record, each, numbered
+
+
+def _graph(graph: Element) -> Record:
+    titles: dict[tuple[str, str | None], str] = {}
+    defaults: dict[str, dict[str, str]] = {"node": {}, "edge": {}}
+    for group in graph.findall("attributes"):
+        owner = group.get("class", "node")
+        for attribute in group.findall("attribute"):
+            title = titles[owner, attribute.get("id")] = attribute.get("title") or attribute.get("id", "")
+            if (default := attribute.findtext("default")) is not None:
+                defaults.setdefault(owner, {})[title] = default
+
+    def values(element: Element) -> dict[str, str]:
+        found = {name: value for name, value in element.items() if name in ("label", "weight")} | defaults[element.tag]
+        for value in (value for group in element.findall("attvalues") for value in group):
+            name = value.get("for") or value.get("id", "")
+            found[titles.get((element.tag, name), name)] = value.get("value", "")
+        return found
+
+    draft = Draft(graph.get("name", ""), directed=graph.get("defaultedgetype") == "directed")
+    draft.changes["dynamic graphs with all times merged"] = graph.get("mode") == "dynamic"
+    draft.changes["nested graphs flattened"] = len(graph.findall(".//node/nodes"))
+    for node in graph.iter("node"):
+        draft.node(node.get("id"), values(node))
+    for edge in graph.iter("edge"):
+        draft.edge(edge.get("source"), edge.get("target"), values(edge))
+        draft.changes[DIRECTED] |= edge.get("type") == "directed"
+    return draft.record()
+
+
+def read(root: Element) -> Reading:
+    return Reading("GEXF", each(numbered("graph", root.findall("graph")), _graph))

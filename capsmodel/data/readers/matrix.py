@@ -1,0 +1,114 @@
+"""Adjacency matrices in a table, with or without the names of their rows and columns."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from capsmodel import limits
+from capsmodel.arrays import Array
+from capsmodel.data.readers.draft import CELLS, DIRECTED, REPEATS, WEIGHTED, from_pairs
+from capsmodel.data.readers.record import AmbiguousError, Options, Reading
+from capsmodel.data.readers.table import Row, Table
+from capsmodel.data.readers.text import number, whole
+from capsmodel.errors import InputError
+
+TITLE_ROWS = 8
+SMALL = 4  # up to this many rows, a square of numbers may as well be edges with their weights
+
+
+def _value(text: str) -> float:
+    value = {"": 0.0, "false": 0.0, "true": 1.0}.get(text.lower(), number(text))
+    return np.nan if value is None else value
+
+
+def _square(rows: Sequence[Row], skip: int) -> Array | None:
+    """The numbers after `skip` cells of each row, if they make a square. NaN stands for other text."""
+    size, widths = len(rows), [len(row) - skip for row in rows[:1000]]
+    # Empty cells are zeros, so rows may end early; but not all of them long before the last column.
+    if not rows or size**2 > CELLS or not size - 1 - size // 4 <= max(widths) or max(map(len, rows)) - skip > size:
+        return None
+    if max(widths) < size and not any("" in row for row in rows) and len(set(widths)) == 1:
+        return None
+    values, value = np.zeros((size, size), np.float32), cache(_value)
+    for target, row in zip(values, rows, strict=True):
+        target[: len(row) - skip] = list(map(value, row[skip:]))
+    return values if np.isnan(values).mean() < 0.1 else None
+
+
+def _find(rows: Sequence[Row]) -> tuple[Array, Row | None, Row | None] | None:
+    """The square that ends the table, with the names of its columns and of its rows."""
+    head, body = rows[0], rows[1:]
+    names = tuple(whole(row[0]) for row in body)
+    heading = tuple(map(whole, head[-len(body) :]))
+    if len(head) - len(body) in (0, 1) and (square := _square(body, 1)) is not None:
+        renamed = len(head) == len(body) or not head[0] or np.isnan(_value(head[0]))
+        if sorted(heading) == sorted(names) and (renamed or len(set(names)) == len(names) > SMALL):
+            return square, heading, names
+        if not head[0] and len(body) > 2:
+            return square, heading, names
+    if not np.isnan(_value(head[0])) and head[0] and (square := _square(rows, 0)) is not None:
+        return square, None, None
+    counting = heading in (tuple(map(str, range(first, first + len(body)))) for first in (0, 1))
+    named = counting or all(np.isnan(_value(text)) for text in head)
+    if len(head) == len(body) and named and (square := _square(body, 0)) is not None:
+        return square, heading, None
+    if len(rows) > 2 and all(np.isnan(_value(row[0])) for row in rows) and (square := _square(rows, 1)) is not None:
+        return None if np.isnan(square[0]).any() else (square, None, tuple(row[0] for row in rows))
+    return None
+
+
+def _could_be_edges(square: Array, ask: bool) -> bool:
+    if len(square) > SMALL or (square[:, :2] % 1).any():
+        return False
+    if np.isin(square, (0, 1)).all():
+        return len(square) < 3
+    symmetric, hollow = (square == square.T).all(), not square.diagonal().any()
+    if ask and len(square) > 2 and (symmetric or hollow):
+        answers = {"An edge list": "edges", "An adjacency matrix": "matrix"}
+        raise AmbiguousError(
+            "The table is ambiguous: it could be an edge list or an adjacency matrix.", "layout", answers
+        )
+    return not (symmetric and hollow)
+
+
+def read(table: Table, options: Options) -> Reading | None:
+    """None for a table that is no matrix."""
+    if len(table.rows) > 2 * max(map(len, table.rows[:1000])) + TITLE_ROWS:
+        return None
+    for start in range(min(TITLE_ROWS, len(table.rows))):
+        rows = table.rows[start:]
+        if (found := _find(rows)) is not None:
+            break
+        if len(rows[0]) > 1 and all(number(text) is not None for text in rows[0]):
+            return None  # a row of numbers is no title
+    else:
+        return None
+    square, columns, names = found
+    if options.layout is None and not (columns and names) and _could_be_edges(square, ask=not (columns or names)):
+        return None
+    if len(faults := np.argwhere(np.isnan(square))):
+        line = table.numbers[-len(square) :][faults[0][0]]
+        raise InputError(f"Row {line} of the adjacency matrix has a cell that is not a number.")
+    if columns and names and columns != names:
+        square = _align(square, columns, names)
+    limits.check(np.count_nonzero(square) // 2, limits.EDGES, "edges in one graph")
+    names = names or columns
+    changes = {DIRECTED: int((square != square.T).any()), WEIGHTED: int(not np.isin(square, (0, 1)).all()), REPEATS: 0}
+    ids = names if names and len(set(names)) == len(names) else None
+    record = from_pairs(len(square), np.argwhere(square), changes, {"name": names} if names else {}, ids=ids)
+    return Reading("Adjacency matrix", (record,), table.below(start).notes)
+
+
+def _align(square: Array, columns: Row, names: Row) -> Array:
+    """The columns in the order of the rows."""
+    position = {name: index for index, name in enumerate(columns)}
+    if position.keys() == set(names) and len(position) == len(names):
+        return square[:, [position[name] for name in names]]
+    # R calls columns V1 or X1, and pandas numbers repeated names C.1, C.2.
+    renamed = all(
+        a in (f"V{k}", f"X{b}") or a.split(".")[0] == b for k, (a, b) in enumerate(zip(columns, names, strict=True), 1)
+    )
+    if not renamed and not (square == square.T).all():
+        raise InputError("The rows and the columns of the adjacency matrix must name the same nodes in one order.")
+    return square

@@ -1,0 +1,46 @@
+"""Matrix Market, coordinate or array, with the loose banners of the Network Repository."""
+
+import io
+import re
+
+import numpy as np
+import scipy.io
+import scipy.sparse
+
+from capsmodel import limits
+from capsmodel.data.readers.draft import DIRECTED, REPEATS, WEIGHTED, from_pairs
+from capsmodel.data.readers.record import Reading
+from capsmodel.errors import InputError
+
+START = re.compile(r"\s*%+ ?MatrixMarket", re.I)
+
+
+def read(text: str) -> Reading:
+    banner, _, rest = text.strip().partition("\n")
+    kind = START.sub("", banner).lower().split() if START.match(banner) else ["matrix", "coordinate", "real", "general"]
+    body = re.sub(r"^[ \t]*(%.*)?\n", "", (rest if START.match(banner) else text) + "\n", flags=re.M)
+    if not (sizes := re.match(r"[ \t]*(\d{1,18})[ \t]+(\d{1,18})(?:[ \t]+(\d{1,18}))?[ \t]*\n", body)):
+        raise InputError("The Matrix Market file lacks the line with its numbers of rows, columns and entries.")
+    nodes, columns = int(sizes[1]), int(sizes[2])
+    if nodes != columns or not nodes:
+        raise InputError(f"An adjacency matrix must be square, and this one is {nodes:,} by {columns:,}.")
+    limits.check(nodes, limits.NODES, "nodes in one graph")
+    entries = int(sizes[3] or nodes * (nodes - 1) // 2)
+    limits.check(entries // (2 if "general" in kind else 1) if sizes[3] else 0, limits.EDGES, "edges in one graph")
+    if entries > body.count("\n"):  # before scipy makes room for them
+        raise InputError(f"The Matrix Market file is cut short: it promises {entries:,} entries.")
+    if re.search(r"[^\d\s.eE+-]", body, re.ASCII):
+        raise InputError("The Matrix Market file has an entry that is not a number.")
+    try:
+        matrix = scipy.sparse.coo_array(scipy.io.mmread(io.StringIO(f"%%MatrixMarket {' '.join(kind)}\n{body}")))
+    except (ValueError, OverflowError) as error:
+        raise InputError(f"The Matrix Market file is malformed: {error}") from error
+    present = matrix.data != 0
+    changes = {
+        DIRECTED: int((matrix != matrix.T).nnz > 0),
+        WEIGHTED: int((matrix.data[present] != 1).any()),
+        REPEATS: 0,  # a matrix has every edge twice
+        "stored zeros read as no edge": int((~present).sum()),
+    }
+    ids = tuple(map(str, range(1, nodes + 1)))
+    return Reading("Matrix Market", (from_pairs(nodes, np.column_stack(matrix.coords)[present], changes, ids=ids),))

@@ -1,0 +1,109 @@
+"""Molecules as SMILES: a line each, or a column of a table."""
+
+from dataclasses import replace
+
+from capsmodel import limits
+from capsmodel.data.readers.record import AmbiguousError, Options, Reading, Record
+from capsmodel.data.readers.table import HEAD, SMILES_LIKE, Row, Table, cell, column
+from capsmodel.data.readers.text import key, number
+from capsmodel.errors import InputError
+
+_NAMES = ("name", "compoundname", "moleculename", "title", "id", "compoundid", "moleculeid", "molid", "compound")
+
+
+def _is_smiles(text: str) -> bool:
+    if not SMILES_LIKE.fullmatch(text):
+        return False
+    from capsmodel.data.molecules import parse_smiles  # an edge list seldom gets this far
+
+    return parse_smiles(text) is not None
+
+
+def _by_name(table: Table, wanted: str | None) -> tuple[int, int] | None:
+    """The header's row and the column that it names as SMILES."""
+    for start, row in enumerate(table.rows[:HEAD]):
+        named = [name for name in row if (key(name) == key(wanted) if wanted else "smiles" in key(name))]
+        below = table.rows[start + 1 : start + HEAD]
+        is_title = any("smiles" in key(name) and len(key(name)) < 20 for other in below[:5] for name in other)
+        if not named or (is_title and len(row) < max(map(len, below))) or any(map(_is_smiles, row)):
+            continue
+        named = [name for name in named if key(name) == "smiles"] or named
+        if len(named) > 1 and not all(
+            key(name).startswith(("canonical", "isomeric", "connectivity")) for name in named
+        ):
+            raise AmbiguousError("Several columns hold SMILES.", "smiles", {name: name for name in named})
+        return start, row.index(named[0]) + len(table.below(start).header()) - len(row)
+    if wanted:
+        raise InputError(f"The table has no column {wanted!r}.")
+    return None
+
+
+def _by_content(table: Table, certain: bool) -> tuple[int, int] | None:
+    """The first row and the column that hold SMILES. Nodes called B, C and N are no molecules."""
+    head = table.rows[: 2 * HEAD]
+    for position in range(min(HEAD, max(map(len, head)))):
+        values = [cell(row, position) for row in head]
+        valid = [value for value in values if _is_smiles(value)]
+        others = {text for row in head for k, text in enumerate(row[:3]) if k != position}
+        long = any(len(value) > 2 for value in valid) or (len(head) == 1 and len(head[0]) <= 2)
+        if valid and (
+            certain or (2 * len(valid) >= len(values) and long and len(others & set(valid)) <= len(valid) // 4)
+        ):
+            return values.index(valid[0]), position
+    return None
+
+
+def read(table: Table, options: Options, certain: bool) -> Reading | None:
+    """None for a table without molecules. `certain` says that the file's name promises them."""
+    certain = certain or all(len(row) == 1 for row in table.rows[:HEAD])
+    headed = True
+    if (found := _by_name(table, options.smiles)) is None:
+        if (found := _by_content(table, certain)) is None:
+            if not (certain and SMILES_LIKE.match(table.rows[0][0])):
+                return None
+            found = 0, 0
+        # Above the first molecule stands a header or a molecule with a mistake. A header has no digit or bracket.
+        above = table.rows[found[0] - 1]
+        headed = found[0] > 0 and key(cell(above, found[1])).isalpha() and not set(cell(above, found[1])) & set("()=[")
+        headed = headed and all(number(text) is None for text in above) and not cell(above, found[1]).startswith("CC")
+        found = (found[0] - 1 if headed else 0), found[1]
+    table, position = table.below(found[0]), found[1]
+    rows, numbers = table.rows[headed:], table.numbers[headed:]
+    limits.check(len(rows), limits.GRAPHS, "graphs")
+    if not rows:
+        raise InputError("The table has a header but no molecules.")
+    header = table.header() if headed else _made_up_header(table, position)
+    name = column(header, _NAMES)
+    name = next((k for k, text in enumerate(header) if key(text).endswith("id")), None) if name is None else name
+
+    from capsmodel.data.molecules import from_smiles
+
+    def one(row: Row, line: int) -> Record:
+        if table.spaced and len(row) > len(header):  # the spaces were part of the name
+            at = len(header) - 1 if name is None else name
+            end = at + len(row) - len(header) + 1
+            row = (*row[:at], " ".join(row[at:end]), *row[end:])
+        fields = {text: cell(row, k) for k, text in enumerate(header)}
+        record = Record(None, place=f"row {line}", fields=fields)
+        if len(row) > len(header):
+            extra = {f"column {k + 1}": row[k] for k in range(len(header), len(row))}
+            return replace(record, fields=fields | extra, error="The row has more cells than the header.")
+        try:
+            return replace(record, graph=from_smiles(cell(row, position), cell(row, name), options.cleaning))
+        except InputError as error:
+            return replace(record, error=str(error))
+
+    notes = (*table.notes, f"Molecules are in the column {header[position]!r}.") if headed else table.notes
+    return Reading("SMILES", tuple(map(one, rows, numbers)), notes)
+
+
+def _made_up_header(table: Table, position: int) -> Row:
+    width = max(map(len, table.rows))
+    if table.spaced and position == 0:  # all that follows is the name, but for a number at the end of every line
+        valued = all(len(row) > 2 and number(row[-1]) is not None for row in table.rows) and len(table.rows) > 1
+        width = min(width, 2 + valued)
+    names = [f"column {k + 1}" for k in range(width)]
+    names[position] = "smiles"
+    if width > 1:
+        names[position == 0] = "name"
+    return tuple(names)

@@ -1,0 +1,1 @@
+"""The `capsmodel` command: one module for each group of subcommands."""

@@ -7,7 +7,9 @@ const views = new WeakMap();
 
 export default function ({ data, parentElement, setTriggerValue }) {
   if (!views.has(parentElement)) views.set(parentElement, new View(parentElement));
-  views.get(parentElement).show(data, (node) => setTriggerValue("clicked", node));
+  const view = views.get(parentElement);
+  view.show(data, (node) => setTriggerValue("clicked", node));
+  return () => setTimeout(() => view.root.isConnected || view.close());
 }
 
 class View {
@@ -17,7 +19,7 @@ class View {
     const canvas = html("div", { className: "network" });
     this.legend = html("div", { className: "legend" });
     this.tip = html("div", { className: "tip" });
-    this.root = html("div", { className: "view", role: "group", ontransitionend: () => this.paint() },
+    this.root = html("div", { className: "view", role: "group" },
       canvas, this.legend, this.tip,
       html("div", { className: "zoom" },
         zoom("−", "Zoom out", scaleBy(1 / 1.4)), zoom("+", "Zoom in", scaleBy(1.4)), zoom("Fit", "Show all", () => this.fit())));
@@ -48,7 +50,7 @@ class View {
     this.root.ariaLabel = `Drawing of ${data.scene.x.length} nodes. ${data.scene.legend?.title ?? ""}`;
   }
 
-  paint(isNew = false) {
+  paint(isNew) {
     const { scene, network } = this.data;
     const theme = themeOf(this.root);
     [this.marks, this.pen] = [marks(scene, theme), pen(scene, theme)];
@@ -66,6 +68,11 @@ class View {
     this.network.setData({ nodes, edges: network.edges });
     this.hover();
     this.fit();
+  }
+
+  close() {
+    this.network?.destroy();
+    this.network = this.data = null;
   }
 
   fit() {

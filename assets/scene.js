@@ -1,11 +1,11 @@
 // Paints a scene (dashboard/drawing/scene.py) as SVG. Text only ever goes in as text nodes.
 
 export const FONT = '"Source Sans", Helvetica, Arial, sans-serif';
-export const PAPER = { ink: "#1c2030", surface: "#ffffff", accent: "#5b4fd6" };
+export const PAPER = { ink: "#1c2030", surface: "#ffffff" };
 
 export function themeOf(element) {
   const read = (name) => getComputedStyle(element).getPropertyValue(`--st-${name}-color`).trim();
-  return { ink: read("text"), surface: read("background"), accent: read("primary") };
+  return { ink: read("text"), surface: read("background") };
 }
 
 /** The colour `share` of the way from one #rrggbb to another. */
@@ -93,8 +93,8 @@ export function legend({ title, colour, opposite, ticks }, theme, attributes = {
   });
   const labels = ticks.flatMap(([at, text]) => {
     const [x, end] = [left + at * width, at === 0 || at === 1];
-    const anchor = at === 1 ? "end" : at < 0.15 ? "start" : "middle";
-    const label = svg("text", { x: end ? x : Math.max(x, left + 12), y: 40, "text-anchor": anchor, opacity: 0.7 }, text);
+    const anchor = at === 1 ? "end" : at === 0 ? "start" : "middle";
+    const label = svg("text", { x: end ? x : Math.min(Math.max(x, left + 56), left + width - 58), y: 40, "text-anchor": anchor, opacity: 0.7 }, text);
     return end ? [label] : [label, svg("rect", { x, y: 17, width: 1, height: 12 })];
   });
   return svg("svg", { width: 480, height: 44, "font-family": FONT, "font-size": 12, fill: theme.ink, ...attributes },

@@ -22,8 +22,8 @@ _QUIET = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFO
 # Errors may come and go between two looks of a test, so the page itself watches for them.
 _WATCH = """
 new MutationObserver(() => {
-  for (const shown of document.querySelectorAll('[data-testid=stException], [data-testid=stAlertContentError]'))
-    if (shown.dataset.testid === 'stException' || shown.textContent.includes('Something went wrong'))
+  for (const shown of document.querySelectorAll('[data-testid=stException], [data-testid=stAlert]'))
+    if (shown.dataset.testid === 'stException' || /Something went wrong|BidiComponent/.test(shown.textContent))
       reportFault(shown.textContent);
 }).observe(document, { childList: true, subtree: true });
 """

@@ -10,8 +10,10 @@ from dashboard.text import literal
 
 
 def main() -> None:
+    # Before the navigation, which would otherwise fetch the page's icon from Google as the favicon.
+    st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide")
     page = st.navigation(navigation.pages(), position="top")
-    st.set_page_config(f"{page.title} · CapsLens", str(ASSETS / "icon.svg"), layout="wide")
+    st.set_page_config(f"{page.title} · CapsLens")
     st.logo(str(ASSETS / "logo.svg"), size="large")
     st.html(ASSETS / "page.css")
     selection.restore()

@@ -1,6 +1,7 @@
 """The browser's side of the components: served as files, so that a rerun sends only data."""
 
 import importlib.metadata
+import json
 from collections.abc import Callable
 from typing import Any
 
@@ -11,8 +12,10 @@ from starlette.staticfiles import StaticFiles
 from dashboard.files import ASSETS
 
 _LOADER = """
-export default async (component) =>
-    (await import(new URL(`lens/assets/${component.name}.js`, document.baseURI))).default(component);
+export default async (component) => {
+  const script = await import(new URL(`lens/assets/${component.name}.js`, document.baseURI));
+  return script.default({ ...component, data: JSON.parse(component.data.json) });
+};
 """
 
 
@@ -25,4 +28,5 @@ def mount(name: str, key: str, data: Any, on_click: Callable[[], None] = lambda:
     """Run `assets/NAME.js` on `data`. Returns what it reported as clicked since the last rerun, if anything."""
     style = (ASSETS / "drawing.css").read_text(encoding="utf-8")
     component = st.components.v2.component(name, js=_LOADER, css=style)
-    return component(key=key, data=data, on_clicked_change=on_click).clicked
+    # As text, or Streamlit would take nested lists for tables and convert them to Arrow.
+    return component(key=key, data={"json": json.dumps(data)}, on_clicked_change=on_click).clicked

@@ -20,7 +20,7 @@ layout.header(
 )
 model = next((run for run in runs.all_runs() if run.has_capsules), None)
 
-for column, (picture, sentence) in zip(st.columns(3, gap="medium"), IDEAS.items(), strict=True):
+for column, (picture, sentence) in zip(st.columns(3), IDEAS.items(), strict=True):
     column.image(ASSETS / f"{picture}.svg", width="stretch")
     column.markdown(sentence)
 st.space("xsmall")

@@ -125,10 +125,10 @@ def _label_colour(label: str) -> str:
 
 
 def _legend(shading: Shading) -> dict[str, Any]:
-    low = shading.describe(-shading.limit) if shading.opposite else "0"
+    low = shading.describe(-shading.limit if shading.opposite else shading.floor)
     ticks = [(0.0, low), (1.0, shading.describe(shading.limit))]
     if shading.opposite:
         ticks.append((0.5, "0"))
     elif shading.uniform:
-        ticks.append((shading.uniform / shading.limit, "uniform"))
+        ticks.append(((shading.uniform - shading.floor) / (shading.limit - shading.floor), "uniform"))
     return {"title": shading.title, "colour": shading.colour, "opposite": shading.opposite, "ticks": ticks}

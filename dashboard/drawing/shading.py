@@ -11,13 +11,14 @@ from dashboard import palette
 
 @dataclass(frozen=True, eq=False)
 class Shading:
-    """A number per node, shown from nothing at 0 to the full `colour` at `limit`, and to `opposite` at -`limit`."""
+    """A number per node, shown from nothing at `floor` to the full `colour` at `limit`, and to `opposite` at -`limit`."""
 
     title: str
     values: Array  # (N,)
     limit: float
     colour: str = palette.ACCENT
     opposite: str | None = None
+    floor: float = 0.0
     unit: str = ""
     uniform: float | None = None  # a value to mark on the legend as "uniform"
     legend: bool = True
@@ -25,7 +26,7 @@ class Shading:
     @property
     def tones(self) -> Array:
         """The values on a scale from -1 to 1."""
-        return np.clip(self.values / (self.limit or 1), -1, 1)
+        return np.clip((self.values - self.floor) / (self.limit - self.floor or 1), -1, 1)
 
     def tint(self, node: int) -> str:
         return self.opposite if self.opposite and self.values[node] < 0 else self.colour
@@ -37,8 +38,9 @@ class Shading:
 def relative(title: str, shares: Array, limit: float | None = None) -> Shading:
     """Shares of a total of 1, such as attention, as multiples of the uniform share."""
     values = shares * len(shares)
-    # A scale that always reaches twice uniform keeps flat attention from looking as if it peaked everywhere.
-    return Shading(title, values, limit or max(2.0, _top(values)), unit="×", uniform=1.0)
+    # The scale has a least width, so that flat attention looks flat.
+    floor = 0.0 if limit else min(0.8, float(values.min()))
+    return Shading(title, values, limit or max(1.2, _top(values)), floor=floor, unit="×", uniform=1.0)
 
 
 def signed(
@@ -50,7 +52,8 @@ def signed(
 
 def on_one_scale(shadings: Sequence[Shading]) -> list[Shading]:
     limit = max((shading.limit for shading in shadings), default=0)
-    return [replace(shading, limit=limit) for shading in shadings]
+    floor = min((shading.floor for shading in shadings), default=0)
+    return [replace(shading, floor=floor, limit=limit) for shading in shadings]
 
 
 def _top(values: Array) -> float:

@@ -29,7 +29,7 @@ class Looking:
     def caption(self, subject: Explained) -> str:
         measure = subject.trace.measure
         warning = "" if measure.is_attention else "**These weights are not attention.** "
-        return f"{warning}{literal(measure.about)} 1× is an even share."
+        return f"{warning}{literal(measure.about)} 1× is the uniform share."
 
 
 @dataclass(frozen=True)

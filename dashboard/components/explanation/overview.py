@@ -22,7 +22,7 @@ def overview(subject: Explained, key: str, verdict: Callable[[], None]) -> None:
     node = st.session_state.get(slot, -1)
     drawing, details = st.columns([2, 1], gap="medium")
     with drawing:
-        with st.container(horizontal=True):
+        with st.container(horizontal=True, vertical_alignment="center"):
             colouring = colouring_picker(subject, key)
         shading, unseen = colouring.shading(subject), ~subject.trace.seen
         hollow = f" The model never saw the {unseen.sum():,} dashed nodes." if unseen.any() else ""
@@ -46,7 +46,12 @@ def overview(subject: Explained, key: str, verdict: Callable[[], None]) -> None:
 
 def _strongest(subject: Explained, shading: Shading) -> None:
     rows = [
-        (node_name(subject.graph, node), abs(shading.tones[node]), shading.tint(node), shading.describe(value))
+        (
+            node_name(subject.graph, node),
+            min(1, abs(value) / (shading.limit or 1)),
+            shading.tint(node),
+            shading.describe(value),
+        )
         for node in np.argsort(-np.abs(shading.values))[:6]
         for value in [shading.values[node]]
     ]

@@ -14,7 +14,7 @@ from dashboard.queries.traces import Explained
 def side_by_side(subject: Explained, key: str, truth: int | None) -> None:
     run, fold = subject.run, subject.fold
     dataset = runs.dataset(run)
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="center"):
         colouring = colouring_picker(subject, key)
         st.space("stretch")
         target = st.selectbox(

@@ -12,7 +12,7 @@ from capsmodel.data.readers.bundle import Bundle
 from capsmodel.data.readers.record import NO_LABEL, AmbiguousError, Options, Reading, Record
 from capsmodel.errors import InputError
 
-__all__ = ["NO_LABEL", "AmbiguousError", "Options", "Reading", "Record", "read", "read_files", "read_paths"]
+__all__ = ["NO_LABEL", "AmbiguousError", "Options", "Reading", "Record", "finish", "read", "read_files", "read_paths"]
 
 CLEANING = {"desalt": "only the largest organic fragment is kept", "neutralise": "charges are neutralised"}
 
@@ -42,7 +42,11 @@ def read_files(files: Mapping[str, bytes], options: Options | None = None) -> Re
             bundle.add(name, content)
         else:
             bundle.add_member(name, partial(bytes, content), depth=1)
-    reading = bundle.reading()
+    return finish(bundle.reading(), options)
+
+
+def finish(reading: Reading, options: Options) -> Reading:
+    """Choose the labels and say what was changed."""
     if not reading.records:
         raise InputError("The file holds no graph.")
     if not reading.graphs:

@@ -4,8 +4,7 @@ import io
 import re
 
 import numpy as np
-import scipy.io
-import scipy.sparse
+import scipy  # which loads its parts on first use
 
 from capsmodel import limits
 from capsmodel.data.readers.draft import DIRECTED, REPEATS, WEIGHTED, from_pairs

@@ -1,0 +1,120 @@
+"""A new graph in the vocabulary of a dataset, and whether a model of that dataset can judge it."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from capsmodel.arrays import Array
+from capsmodel.data.dataset import Dataset
+from capsmodel.data.elements import ELEMENTS, labels_of
+from capsmodel.data.graph import Graph
+from capsmodel.data.readers.text import listed
+
+KNOWN_SHARE = 0.5  # with fewer of its nodes bearing a known label, a graph gets no verdict
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    graph: Graph
+    warnings: tuple[str, ...]
+    objection: str | None  # why the model cannot judge the graph
+
+
+class Matcher:
+    """`known` are the labels that the model was trained on: by default, all of the dataset's."""
+
+    def __init__(self, dataset: Dataset, known: Collection[str] | None = None) -> None:
+        self.dataset, self.labels = dataset, labels_of(dataset.graphs)
+        self.known = self.labels if known is None else self.labels & set(known)
+        self.of_atoms = dataset.node_kind.endswith("atoms")
+        self.spellings = {label.casefold(): label for label in sorted(ELEMENTS if self.of_atoms else self.labels)}
+        nodes, edges = np.array([(graph.num_nodes, graph.num_edges) for graph in dataset.graphs]).T
+        self.sizes, self.densest = (nodes.min(), nodes.max()), (2 * edges / nodes).max()
+
+    def match(self, graph: Graph) -> Match:
+        warnings: list[str] = []
+        for step in (self._labels, self._hydrogens, self._attributes, self._chemistry):
+            graph, warning = step(graph)
+            warnings += filter(None, [warning])
+        if objection := self._objection(graph):
+            return Match(graph, (), objection)
+        return Match(graph, (*warnings, *self._doubts(graph)), None)
+
+    def _labels(self, graph: Graph) -> tuple[Graph, str | None]:
+        name, codes, present = self.dataset.name, self.dataset.label_codes, labels_of([graph])
+        if not self.labels:
+            warning = f"{name} has no node labels, so the graph's are ignored and only its structure counts."
+            return replace(graph, labels=None), warning if present else None
+        if graph.labels is None or present <= self.labels:
+            return graph, None
+        if codes and not present & self.labels and all(label.isdecimal() for label in present):
+            new = {label: codes[label] for label in sorted(present) if label in codes}
+            how = f"as the codes of {name}"
+        else:
+            strange = sorted(present - self.labels)
+            new = {label: known for label in strange if (known := self.spellings.get(label.casefold(), label)) != label}
+            how = "without regard to case"
+        warning = f"Labels were read {how}: {listed([f'{old} as {new[old]}' for old in new], 8)}." if new else None
+        return replace(graph, labels=tuple(new.get(label, label) for label in graph.labels)), warning
+
+    def _hydrogens(self, graph: Graph) -> tuple[Graph, str | None]:
+        kind, labels = self.dataset.node_kind, graph.labels or ()
+        if kind == "heavy atoms" and {"H"} < set(labels):
+            return graph.subgraph([node for node, label in enumerate(labels) if label != "H"]), None
+        if kind != "all atoms" or "H" in labels:
+            return graph, None
+        if graph.atoms is None:
+            return graph, f"Hydrogens are nodes in {self.dataset.name}, and this graph has none. Give SMILES or SDF."
+        owners = np.repeat(np.arange(graph.num_nodes), graph.atoms[:, 2])
+        pairs = np.concatenate([graph.edges, np.column_stack([owners, graph.num_nodes + np.arange(len(owners))])])
+        bonds = graph.edge_labels and (*graph.edge_labels, *["single"] * len(owners))
+        labels = (*labels, *["H"] * len(owners))
+        return Graph.from_pairs(len(labels), pairs, bonds or None, name=graph.name, labels=labels), None
+
+    @cached_property
+    def _mean_attributes(self) -> Array:
+        return np.concatenate([graph.attributes for graph in self.dataset.graphs]).mean(axis=0)
+
+    def _attributes(self, graph: Graph) -> tuple[Graph, str | None]:
+        if not (width := self.dataset.statistics.attributes):
+            return replace(graph, attributes=None), None
+        if graph.attributes is not None and graph.attributes.shape[1] == width:
+            return graph, None
+        names = listed(list(self.dataset.attribute_names), 3) or width
+        warning = f"The node attributes of {self.dataset.name} ({names}) are missing, so their averages stand in."
+        return replace(graph, attributes=np.tile(self._mean_attributes, (graph.num_nodes, 1))), warning
+
+    def _chemistry(self, graph: Graph) -> tuple[Graph, str | None]:
+        if not self.dataset.statistics.molecules or graph.atoms is not None:
+            return graph, None
+        return graph, "The model also reads aromaticity, charges and hydrogen counts, which only SMILES and SDF give."
+
+    def _objection(self, graph: Graph) -> str | None:
+        labels, name = graph.labels or (), self.dataset.name
+        if len(self.labels) < 2 or sum(label in self.known for label in labels) >= KNOWN_SHARE * graph.num_nodes:
+            return None
+        if self.of_atoms:
+            model = f"The model learned from the molecules of {name}, where every node is a chemical element"
+        elif self.dataset.node_kind == "codes":
+            model = f"The model learned from {name}, whose node labels are undocumented codes"
+        else:
+            model = f"The model learned from {name}, whose nodes have the labels {listed(sorted(self.known))}"
+        if strange := sorted(set(labels) - self.known - {""}):
+            return f"{model}. Most nodes here have no label that it has seen: they have {listed(strange)}."
+        return f"{model}. {'Most' if any(labels) else 'The'} nodes here have no labels."
+
+    def _doubts(self, graph: Graph) -> Iterator[str]:
+        name, labels = self.dataset.name, graph.labels or ("",) * graph.num_nodes
+        if self.dataset.node_kind == "codes":
+            yield f"The node labels of {name} are undocumented codes. The verdict holds only if the file uses the same."
+        if unseen := sorted(set(labels) - self.known - {""}):
+            yield f"Labels never seen in training: {listed(unseen)}."
+        if self.labels and "" in labels:
+            yield f"{labels.count(''):,} of the {graph.num_nodes:,} nodes have no label."
+        if not self.sizes[0] <= graph.num_nodes <= self.sizes[1]:
+            sizes = f"{graph.num_nodes:,} nodes, against {self.sizes[0]:,} to {self.sizes[1]:,}"
+            yield f"The graph is unlike those of {name} in size: {sizes}."
+        if (degree := 2 * graph.num_edges / graph.num_nodes) > 1.1 * self.densest:
+            yield f"The graph is denser than any of {name}: mean degree {degree:.1f}, against {self.densest:.1f}."

@@ -3,11 +3,14 @@
 The constants are seconds per unit of work, fitted roughly to `benchmarks.baselines`.
 """
 
+from collections.abc import Callable
+
 from capsmodel import limits
 from capsmodel.baselines import settings as s
 from capsmodel.data.dataset import Statistics
 from capsmodel.errors import InputError
 from capsmodel.training.method import Cost
+from capsmodel.training.settings import NetworkSettings
 
 GRAM_GRAPHS = 20_000
 PAIR_NODES = 20_000  # where every pair of a graph's nodes is visited or stored
@@ -31,7 +34,7 @@ def _forecast(data: Statistics, fold: float, prepare: float = 0.0, memory: float
 def _svm(data: Statistics, settings: s.SvmSettings, kernels: int, prepare: float, memory: float = 0.0) -> Cost:
     limits.check(data.graphs, GRAM_GRAPHS, "graphs for a kernel, which compares every pair")
     fits = kernels * len(settings.forms) + 2
-    return _forecast(data, fits * (0.003 + 4e-8 * data.graphs**2), prepare, memory + 36 * data.graphs**2)
+    return _forecast(data, fits * (0.003 + 3e-8 * data.graphs**2), prepare, memory + 36 * data.graphs**2)
 
 
 def _pairs(data: Statistics) -> float:
@@ -44,13 +47,13 @@ def majority(data: Statistics, _: object) -> Cost:
 
 
 def histogram(data: Statistics, settings: s.ForestSettings) -> Cost:
-    return _forecast(data, settings.trees * (2.5e-3 + 2.5e-6 * data.graphs))
+    return _forecast(data, settings.trees * (5e-3 + 2e-6 * data.graphs))
 
 
 def fingerprint(data: Statistics, settings: s.FingerprintSettings) -> Cost:
     if not data.molecules:
         raise InputError("Fingerprints need molecules with their bonds and charges, as read from SMILES or SDF.")
-    return _forecast(data, settings.trees * (2.5e-3 + 6e-6 * data.graphs), 4e-4 * data.graphs, 1e4 * data.graphs)
+    return _forecast(data, settings.trees * (5e-3 + 7e-6 * data.graphs), 4e-4 * data.graphs, 1e4 * data.graphs)
 
 
 def subtrees(data: Statistics, settings: s.SubtreeSettings) -> Cost:
@@ -61,7 +64,7 @@ def subtrees(data: Statistics, settings: s.SubtreeSettings) -> Cost:
 def paths(data: Statistics, settings: s.SvmSettings) -> Cost:
     limits.check(data.max_nodes, PAIR_NODES, "nodes in one graph for the shortest-path kernel")
     features = min(_pairs(data), 10 * data.graphs * max(data.labels, 1) ** 2) / 10
-    return _svm(data, settings, 1, _pairs(data) * (3e-8 + 2e-9 * data.mean_degree), 80 * features)
+    return _svm(data, settings, 1, _pairs(data) * (5e-8 + 2e-9 * data.mean_degree), 80 * features)
 
 
 def graphlets(data: Statistics, settings: s.GraphletSettings) -> Cost:
@@ -92,4 +95,36 @@ def anonymous_walks(data: Statistics, settings: s.AnonymousWalkSettings) -> Cost
 
 def embedding(data: Statistics, settings: s.EmbeddingSettings) -> Cost:
     words = (settings.depth + 1) * data.nodes
-    return _svm(data, settings, 1, settings.epochs * words * (3e-7 + 4e-9 * settings.width), 8 * settings.width * words)
+    return _svm(data, settings, 1, settings.epochs * words * (6e-7 + 1e-8 * settings.width), 8 * settings.width * words)
+
+
+def _network(
+    data: Statistics, settings: NetworkSettings, step: float, units: float, edge_units: float, prepare: float = 0.0
+) -> Cost:
+    """`step` is the fixed time of a batch; `units` are the numbers computed per node, `edge_units` those per edge."""
+    epoch = step * data.graphs / settings.batch_size + 1.2e-8 * (units * data.nodes + edge_units * data.edges)
+    batch_nodes = settings.batch_size * data.mean_nodes + data.max_nodes
+    memory = 5e8 + 30 * batch_nodes * (units + edge_units * data.mean_degree)
+    return _forecast(data, 0.9 * settings.epochs * epoch, prepare, memory)
+
+
+def message_passing(weight: float, per_edge: float = 0.03) -> Callable[[Statistics, s.LayerSettings], Cost]:
+    """The forecast for a network whose layer takes `weight` times as long as GCN's."""
+
+    def cost(data: Statistics, settings: s.LayerSettings) -> Cost:
+        units = settings.layers * settings.width
+        dense = weight * units * (0.5 + settings.width / 128)
+        return _network(data, settings, 5e-4 * (2 + weight * settings.layers), dense, per_edge * units)
+
+    return cost
+
+
+def diffusion(data: Statistics, settings: s.DiffusionSettings) -> Cost:
+    units = settings.hops * (data.labels + data.attributes + 16)
+    return _network(data, settings, 1e-3, 0.2 * units, 0.02 * units)
+
+
+def patches(data: Statistics, settings: s.PscnSettings) -> Cost:
+    limits.check(data.max_nodes, PAIR_NODES, "nodes in one graph for a patch model")
+    units = 0.1 * settings.patch_size * (data.labels + data.attributes + 16)
+    return _network(data, settings, 2e-3, units, 0, 2e-5 * data.nodes + 1e-8 * _pairs(data) * data.mean_degree)

@@ -4,7 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from capsmodel.training.settings import Settings
+from capsmodel.training.patching import PatchSettings
+from capsmodel.training.settings import NetworkSettings, Settings
 
 
 class ForestSettings(Settings):
@@ -59,3 +60,24 @@ class EmbeddingSettings(SvmSettings):
     depth: int = Field(3, ge=1, le=12, description="Rounds of relabelling that make the subtrees.")
     width: int = Field(64, ge=2, le=1024, description="The length of a learned vector.")
     epochs: int = Field(10, ge=1, le=1000, description="Skip-gram passes over the subtrees.")
+
+
+_DROPOUT = "The share of the dense layer's units that is dropped in training."
+
+
+class LayerSettings(NetworkSettings):
+    layers: int = Field(4, ge=1, le=16, description="Rounds of message passing.")
+    width: int = Field(64, ge=1, le=1024, description="Numbers that describe a node in each layer.")
+    dropout: float = Field(0.3, ge=0, lt=1, description=_DROPOUT)
+
+
+class MomentSettings(LayerSettings):
+    moments: int = Field(2, ge=1, le=4, description="Powers of the neighbours' values that a capsule holds.")
+
+
+class DiffusionSettings(NetworkSettings):
+    hops: int = Field(5, ge=0, le=32, description="Steps of diffusion.")
+
+
+class PscnSettings(PatchSettings):
+    dropout: float = Field(0.5, ge=0, lt=1, description=_DROPOUT)

@@ -7,11 +7,11 @@ from capsmodel.baselines import costs
 from capsmodel.baselines import settings as s
 from capsmodel.data.dataset import Statistics
 from capsmodel.training.method import Cost, Family, Method
-from capsmodel.training.settings import Settings
+from capsmodel.training.settings import NetworkSettings, Settings
 
 QUICK = ("majority", "histogram", "wl")
 
-_FIT_ONLY = {"form", "trees"}
+_FIT_ONLY = {"form", "trees", "dropout", *NetworkSettings.model_fields}
 
 
 def _entry(
@@ -33,6 +33,11 @@ def _affordable_walks(data: Statistics) -> Mapping[str, Any]:
     """As many steps as memory allows, with a decay that gives all lengths a similar weight."""
     steps = max((n for n in range(2, 6) if costs.walk_sequences(data, n) < 1e8), default=1)
     return {"steps": steps, "decay": float(f"{max(data.mean_degree, 1) ** -2:.2g}")}
+
+
+def _schedule(**settings: Any) -> Callable[[Statistics], Mapping[str, Any]]:
+    """A network's preset. A small dataset has few steps in an epoch, so it gets more epochs."""
+    return lambda data: {"epochs": 60 if data.graphs < 1000 else 30, **settings}
 
 
 METHODS = (
@@ -144,5 +149,75 @@ METHODS = (
         s.AnonymousWalkSettings,
         "walks:Anonymous",
         costs.anonymous_walks,
+    ),
+    _entry(
+        "pscn",
+        "PSCN",
+        "network",
+        "PATCHY-SAN: a CNN on fixed-size patches around the top-ranked nodes.",
+        s.PscnSettings,
+        "fitting:Pscn",
+        costs.patches,
+        _schedule(),
+    ),
+    _entry(
+        "dgcnn",
+        "DGCNN",
+        "network",
+        "Graph convolutions, then a CNN on the nodes in a learned order.",
+        s.LayerSettings,
+        "fitting:Dgcnn",
+        costs.message_passing(2),
+        _schedule(layers=3, width=32, dropout=0.5),
+    ),
+    _entry(
+        "ecc",
+        "ECC",
+        "network",
+        "Edge-conditioned convolutions: a filter for each edge label.",
+        s.LayerSettings,
+        "fitting:Ecc",
+        costs.message_passing(1.5, 0.5),
+        _schedule(width=48),
+    ),
+    _entry(
+        "dcnn",
+        "DCNN",
+        "network",
+        "Diffusion-convolutional network: node inputs averaged over short random walks.",
+        s.DiffusionSettings,
+        "fitting:DCNN",
+        costs.diffusion,
+        _schedule(learning_rate=0.05),
+    ),
+    _entry(
+        "gcaps-cnn",
+        "GCAPS-CNN",
+        "network",
+        "Moments of each neighbourhood, pooled by covariance. It has no routing.",
+        s.MomentSettings,
+        "fitting:GCAPS_CNN",
+        costs.message_passing(3, 0.06),
+        _schedule(width=32),
+    ),
+    _entry(
+        "gcn",
+        "GCN",
+        "network",
+        "Graph convolutional network: normalised sums over neighbours.",
+        s.LayerSettings,
+        "fitting:GCN",
+        costs.message_passing(1),
+        _schedule(),
+    ),
+    _entry(
+        "gin",
+        "GIN",
+        "network",
+        "Graph isomorphism network: sums over neighbours, each through a small MLP.",
+        s.LayerSettings,
+        "fitting:GIN",
+        costs.message_passing(1.7),
+        _schedule(),
     ),
 )

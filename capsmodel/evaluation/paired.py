@@ -8,11 +8,12 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 CONFIDENCE = 0.95
+STEADY_FOLDS = 6  # so many gaps of one sign pass a sign test at that confidence
 
 
 @dataclass(frozen=True)
 class Difference:
-    """The first method minus the second. With fewer than two folds the interval is unbounded."""
+    """The first method minus the second. With too few folds the interval is unbounded."""
 
     mean: float
     low: float
@@ -27,8 +28,8 @@ class Difference:
 
     def sentence(self, first: str, second: str, scale: float = 100.0, unit: str = "points") -> str:
         """The finding in plain words."""
-        if self.folds < 2:
-            return f"It takes at least two shared folds to tell a difference between {first} and {second} from noise."
+        if math.isinf(self.high):
+            return f"{first} and {second} share too few folds ({self.folds}) to tell a difference from noise."
         interval = f"{CONFIDENCE:.0%} interval {self.low * scale:+.1f} to {self.high * scale:+.1f}"
         gap = f"{abs(self.mean) * scale:.1f} {unit} {'ahead of' if self.mean > 0 else 'behind'}"
         finding = f"{first} is {gap if round(self.mean * scale, 1) else 'level with'} {second}"
@@ -47,7 +48,8 @@ def corrected_difference(first: ArrayLike, second: ArrayLike, test_to_train: flo
     differences = differences[~np.isnan(differences)]
     folds = len(differences)
     mean = float(differences.mean()) if folds else math.nan
-    if folds < 2:
+    # A few folds can give the very same gap by chance, which would pass for certainty.
+    if folds < 2 or (folds < STEADY_FOLDS and mean and np.allclose(differences, mean)):
         return Difference(mean, -math.inf, math.inf, 1.0, folds)
     error = math.sqrt(differences.var(ddof=1) * (1 / folds + test_to_train))
     reach = error * float(special.stdtrit(folds - 1, (1 + CONFIDENCE) / 2))

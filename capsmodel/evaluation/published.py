@@ -31,6 +31,10 @@ class Quoted:
         return _METHODS.get(plain, plain.lower())
 
     @property
+    def spread(self) -> str:
+        return f"{self.accuracy * 100:.1f}" + (f" ± {self.std * 100:.1f}" if self.std else "")
+
+    @property
     def is_test(self) -> bool:
         """False for the validation accuracies of CapsGNN's module study."""
         return not self.protocol.startswith("validation")
@@ -52,5 +56,6 @@ def figures() -> tuple[Quoted, ...]:
 
 def quoted(dataset: str, method: str | None = None) -> tuple[Quoted, ...]:
     """The test accuracies published for a dataset, or for one method on it, best first."""
+    dataset = "PTC" if dataset.startswith("PTC_") else dataset  # the papers give one figure for the four sets
     found = (row for row in figures() if row.dataset == dataset and row.is_test and method in (None, row.method))
     return tuple(sorted(found, key=lambda row: -row.accuracy))

@@ -1,0 +1,57 @@
+"""Test accuracy and processor time of the baselines on one dataset, beside the published figures.
+
+python -m benchmarks.baselines NCI1 --splits splits/NCI1.json --network-folds 3
+"""
+
+import pkgutil
+import time
+from pathlib import Path
+
+import numpy as np
+import typer
+from threadpoolctl import threadpool_limits
+
+from capsmodel.baselines.specs import METHODS
+from capsmodel.data import catalogue, schemes
+from capsmodel.data.dataset import Dataset
+from capsmodel.data.splits import FOLDS, Fold, read_splits
+from capsmodel.evaluation import metrics, published
+from capsmodel.runs.fitting import fold_seed
+from capsmodel.training.method import Job, Method
+from capsmodel.training.task import Task
+
+
+def measure(method: Method, dataset: Dataset, folds: tuple[Fold, ...]) -> str:
+    """One row of the table: what a run with seed 0 gives."""
+    settings = method.configure(dataset.statistics)
+    pkgutil.resolve_name(method.implementation)  # imports are not part of the time
+    with threadpool_limits(1):
+        started = time.thread_time()
+        prepared = method.prepare(dataset, settings, Task())
+        ready = time.thread_time()
+        fits = [method.fit(Job(dataset, prepared, fold, settings, fold_seed(0, n))) for n, fold in enumerate(folds)]
+        seconds = (time.thread_time() - ready) / len(folds)
+    tested = [
+        100 * metrics.accuracy(fit.scores[fold.test], dataset.targets[fold.test])
+        for fit, fold in zip(fits, folds, strict=True)
+    ]
+    quoted = ", ".join(
+        dict.fromkeys(f"{row.accuracy * 100:.1f}" for row in published.quoted(dataset.name, method.name))
+    )
+    result = f"{np.mean(tested):.1f} ± {np.std(tested):.1f}"
+    return f"| {method.title} | {result} | {quoted} | {len(folds)} | {ready - started:.1f} | {seconds:.2f} |"
+
+
+def main(dataset: str, splits: Path | None = None, network_folds: int = FOLDS, only: str = "") -> None:
+    """`--only` takes names of methods or families, joined by commas."""
+    data = catalogue.load(dataset)
+    folds = read_splits(splits.read_bytes(), data) if splits else schemes.folds_for(data, 0)
+    print("| Method | Measured here | Published | Folds | Preparation (s) | A fold (s) |\n|---|---|---|---|---|---|")
+    for method in METHODS:
+        wanted = not only or {method.name, method.family} & set(only.split(","))
+        if wanted and (method.name != "fingerprint" or data.statistics.molecules):
+            print(measure(method, data, folds[: network_folds if method.family == "network" else None]), flush=True)
+
+
+if __name__ == "__main__":
+    typer.run(main)

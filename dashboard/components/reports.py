@@ -1,0 +1,67 @@
+"""Results to take away: the methods × datasets table, files, and the commands that reproduce runs."""
+
+from collections.abc import Callable, Sequence
+
+import pandas as pd
+import streamlit as st
+
+from capsmodel.runs.comparison import Board, Entry
+from capsmodel.runs.store import Run
+from dashboard.components.standings import provenance_help
+from dashboard.export import csv_bytes
+from dashboard.queries import comparison as tables
+
+SPREAD = "± is the standard deviation over folds, after averaging each fold over its seeds."
+
+
+def _csv(label: str, name: str, table: Callable[[], pd.DataFrame], about: str | None = None) -> None:
+    st.download_button(
+        label,
+        lambda: csv_bytes(table()),
+        f"{name}.csv",
+        "text/csv",
+        help=about,
+        on_click="ignore",
+        icon=":material/download:",
+    )
+
+
+def _latex(name: str, table: Callable[[], pd.DataFrame], note: str) -> None:
+    st.download_button(
+        "Table as LaTeX",
+        lambda: tables.latex(table(), note),
+        f"{name}.tex",
+        on_click="ignore",
+        icon=":material/download:",
+    )
+
+
+def all_datasets(runs: Sequence[Run]) -> None:
+    cells = tables.cells(runs)
+    table = tables.overview(cells)
+    note = (
+        f"Test accuracy in percent, or PR-AUC where the heading says so. {SPREAD} Split seeds add folds. "
+        "† marks a cell on fewer or other folds than the fullest of its column."
+    )
+    st.dataframe(table, hide_index=True)
+    st.caption(note)
+    with st.container(horizontal=True):
+        _csv("Table as CSV", "methods-by-datasets", lambda: cells, "A row per cell, with the runs that fill it.")
+        _latex("methods-by-datasets", lambda: table, note)
+    with st.expander("The runs that fill each cell"):
+        st.dataframe(cells, hide_index=True, column_config=provenance_help())
+
+
+def exports(board: Board, entries: Sequence[Entry]) -> None:
+    def results() -> pd.DataFrame:
+        return tables.results(entries, board.metrics)
+
+    with st.container(horizontal=True):
+        _csv("Table as CSV", "results", results)
+        _latex("results", results, f"{board.fullest.dataset_name}, {board.folds_from}. Test graphs. {SPREAD}")
+        about = "Every metric of every fold, unrounded, with the settings chosen and the command."
+        _csv("Every fold", "folds", lambda: tables.by_fold(entries, board.metrics), about)
+        about = "Each run's scores and prediction for each test graph."
+        _csv("Every prediction", "predictions", lambda: tables.every_prediction(entries), about)
+    st.caption("These commands train the same runs again.")
+    st.code("\n".join(run.command for entry in entries for run in entry.runs), "bash")

@@ -28,5 +28,6 @@ def mount(name: str, key: str, data: Any, on_click: Callable[[], None] = lambda:
     """Run `assets/NAME.js` on `data`. Returns what it reported as clicked since the last rerun, if anything."""
     style = (ASSETS / "drawing.css").read_text(encoding="utf-8")
     component = st.components.v2.component(name, js=_LOADER, css=style)
-    # As text, or Streamlit would take nested lists for tables and convert them to Arrow.
-    return component(key=key, data={"json": json.dumps(data)}, on_clicked_change=on_click).clicked
+    # Streamlit sends the repr of data that holds a NumPy number, without a word.
+    text = json.dumps(data, default=lambda number: number.item())
+    return component(key=key, data={"json": text}, on_clicked_change=on_click).clicked

@@ -18,7 +18,9 @@ _GAP = 0.27  # between a bond and the symbol at its end, in bond lengths
 def has_molecule_shape(graph: Graph) -> bool:
     """Small and sparse enough for RDKit's layout, which also suits compounds whose elements are unknown."""
     valence = 8 if graph.edge_labels and set(graph.edge_labels) <= set(BONDS) else 4
-    return graph.num_nodes <= 450 and graph.num_edges <= 1.25 * graph.num_nodes and graph.degrees.max() <= valence
+    return (
+        graph.num_nodes <= 450 and graph.num_edges <= 1.25 * graph.num_nodes and max(graph.degrees.tolist()) <= valence
+    )
 
 
 def is_molecule(graph: Graph) -> bool:

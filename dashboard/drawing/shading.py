@@ -11,7 +11,7 @@ from dashboard import palette
 
 @dataclass(frozen=True, eq=False)
 class Shading:
-    """A number per node, shown from nothing at `floor` to the full `colour` at `limit`, and to `opposite` at -`limit`."""
+    """A number per node: no colour at `floor`, the full `colour` at `limit`, and `opposite` at -`limit`."""
 
     title: str
     values: Array  # (N,)

@@ -37,26 +37,24 @@ class View {
   }
 
   show(data, onClick) {
-    const shape = ({ scene, network }) => [scene.strokes, scene.x, network.nodes.map((node) => node.id)].join();
-    const isNew = !this.data || shape(this.data) !== shape(data);
-    Object.assign(this, { data, onClick });
-    this.root.style.height = `${data.height}px`;
-    if (isNew) {
-      const { interaction, physics } = JSON.parse(data.network.options);
-      this.path = new Path2D(data.network.edges.length ? "" : data.scene.strokes);
-      this.network.setOptions({ physics, interaction: { ...interaction, hover: true }, nodes: { chosen: false } });
-    }
-    this.paint(isNew);
-    this.root.ariaLabel = `Drawing of ${data.scene.x.length} nodes. ${data.scene.legend?.title ?? ""}`;
+    const { scene, network, height } = data;
+    const theme = themeOf(this.root);
+    const shape = [scene.strokes, scene.x, network.nodes.map((node) => node.id), theme.ink].join();
+    const isNew = shape !== this.shape;
+    if (isNew) this.network.setData({}); // before the marks change, as vis may redraw at any call
+    Object.assign(this, { data, onClick, shape, marks: marks(scene, theme), pen: pen(scene, theme) });
+    this.root.style.height = `${height}px`;
+    this.root.ariaLabel = `Drawing of ${scene.x.length} nodes. ${scene.legend?.title ?? ""}`;
+    this.legend.replaceChildren(scene.legend ? legend(scene.legend, theme) : "");
+    if (isNew) this.load(scene, network);
+    else this.network.redraw();
   }
 
-  paint(isNew) {
-    const { scene, network } = this.data;
-    const theme = themeOf(this.root);
-    [this.marks, this.pen] = [marks(scene, theme), pen(scene, theme)];
-    this.legend.replaceChildren(scene.legend ? legend(scene.legend, theme) : "");
-    this.network.setOptions({ edges: { color: this.pen.colour, width: this.pen.width, smooth: false, chosen: false } });
-    if (!isNew) return this.network.redraw();
+  load(scene, network) {
+    const { interaction, physics } = JSON.parse(network.options);
+    const edges = { color: this.pen.colour, width: this.pen.width, smooth: false, chosen: false };
+    this.path = new Path2D(network.edges.length ? "" : scene.strokes);
+    this.network.setOptions({ physics, edges, interaction: { ...interaction, hover: true } });
     // Each node reads its mark when it is drawn: restyling thousands through vis takes a second.
     const nodes = network.nodes.map(({ id }, row) => ({
       id, x: scene.x[row], y: scene.y[row], shape: "custom",

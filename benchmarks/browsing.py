@@ -22,7 +22,7 @@ _QUIET = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFO
 # Errors may come and go between two looks of a test, so the page itself watches for them.
 _WATCH = """
 new MutationObserver(() => {
-  for (const shown of document.querySelectorAll('[data-testid=stException], [data-testid=stAlert]'))
+  for (const shown of document.querySelectorAll('[data-testid=stException], [data-testid=stAlert], strong'))
     if (shown.dataset.testid === 'stException' || /Something went wrong|BidiComponent/.test(shown.textContent))
       reportFault(shown.textContent);
 }).observe(document, { childList: true, subtree: true });

@@ -6,7 +6,6 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 from hatchling.metadata.plugin.interface import MetadataHookInterface
 
-
 _SHIPPED = ("streamlit_app.py", "pages", "assets", ".streamlit")
 
 

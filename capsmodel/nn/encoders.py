@@ -3,12 +3,14 @@
 Encoders built with `compiled=False` use torch-geometric's layers and have the same weights, by the same names.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 
 from capsmodel.nn.batch import Columns, GraphBatch
+from capsmodel.nn.kernels.embedding import Embed
 from capsmodel.nn.kernels.gcn import GCNStack
 from capsmodel.nn.kernels.propagate import Neighbourhoods
 from capsmodel.nn.kernels.residual import ResidualStack
@@ -30,6 +32,17 @@ class EncoderShape:
     compiled: bool
 
 
+def embed(x: Tensor, tables: Sequence[Tensor], shape: EncoderShape, training: bool) -> Tensor:
+    """Each table's share of the input columns times that table, joined. Dropout takes whole products."""
+    kept = x.new_ones(len(x), len(tables))
+    if training and shape.dropout:
+        kept = torch.rand_like(kept).ge_(shape.dropout).div_(1 - shape.dropout)
+    if shape.compiled and not x.requires_grad:
+        return Embed.apply(x, kept, *tables)
+    parts = x.split([len(table) for table in tables], dim=1)
+    return torch.cat([kept[:, [at]] * (parts[at] @ table) for at, table in enumerate(tables)], dim=1)
+
+
 class _GCNWeights(nn.Module):
     """GCNConv's parameters, without the seconds that importing torch-geometric takes."""
 
@@ -45,27 +58,23 @@ class GCNEncoder(nn.Module):
     def __init__(self, shape: EncoderShape) -> None:
         super().__init__()
         self.shape, columns = shape, shape.inputs
-        self.parts = [size for size in (columns.labels, columns.degrees, columns.extras) if size]
-        spreads = [1.0] * (len(self.parts) - 1) + [columns.extras**-0.5 if columns.extras else 1.0]
+        parts = [size for size in (columns.labels, columns.degrees, columns.extras) if size]
+        spreads = [1.0] * (len(parts) - 1) + [columns.extras**-0.5 if columns.extras else 1.0]
         self.embeddings = nn.ParameterList(
-            spread * torch.randn(size, EMBEDDING) for size, spread in zip(self.parts, spreads, strict=True)
+            spread * torch.randn(size, EMBEDDING) for size, spread in zip(parts, spreads, strict=True)
         )
         if shape.compiled:
             layer = _GCNWeights
         else:
             from torch_geometric.nn import GCNConv as layer  # type: ignore[no-redef]  # noqa: N813
-        widths = [EMBEDDING * len(self.parts)] + [shape.channels * shape.width] * shape.layers
+        widths = [EMBEDDING * len(parts)] + [shape.channels * shape.width] * shape.layers
         self.layers = nn.ModuleList(map(layer, widths, widths[1:]))
         for name, parameter in self.layers.named_parameters():
             if name.endswith("weight"):
                 nn.init.orthogonal_(parameter, gain=1.4)
 
     def forward(self, batch: GraphBatch) -> Tensor:
-        parts = zip(batch.x.split(self.parts, dim=1), self.embeddings, strict=True)
-        x = torch.cat([part @ embedding for part, embedding in parts], dim=1)
-        if self.training and self.shape.dropout:  # of whole embeddings
-            kept = x.new_empty(len(x), len(self.parts)).bernoulli_(1 - self.shape.dropout) / (1 - self.shape.dropout)
-            x = x * kept.repeat_interleave(EMBEDDING, dim=1)
+        x = embed(batch.x, list(self.embeddings), self.shape, self.training)
         if self.shape.compiled:
             weights = [each for layer in self.layers for each in (layer.lin.weight, layer.bias)]  # type: ignore[union-attr]
             joined = GCNStack.apply(x, Neighbourhoods(batch, SYMMETRIC), *weights)
@@ -99,8 +108,7 @@ class ResidualEncoder(nn.Module):
     def __init__(self, shape: EncoderShape) -> None:
         super().__init__()
         self.shape = shape
-        self.embed = nn.Linear(shape.inputs.total, shape.hidden)
-        nn.init.normal_(self.embed.weight, std=(4 + shape.inputs.extras) ** -0.5)
+        self.embedding = nn.Parameter(torch.randn(shape.inputs.total, shape.hidden) * (4 + shape.inputs.extras) ** -0.5)
         self.layers = nn.ModuleList(
             _ResidualLayer(shape.hidden, shape.channels * shape.width) for _ in range(shape.layers)
         )
@@ -110,10 +118,7 @@ class ResidualEncoder(nn.Module):
             self.gather = SimpleConv(aggr="sum", combine_root="sum")
 
     def forward(self, batch: GraphBatch) -> Tensor:
-        x = batch.x
-        if self.training and self.shape.dropout:  # of a node's whole input
-            x = x * x.new_empty(len(x), 1).bernoulli_(1 - self.shape.dropout)
-        x = self.embed(x)
+        x = embed(batch.x, [self.embedding], self.shape, self.training)
         layers = [layer for layer in self.layers if isinstance(layer, _ResidualLayer)]
         from_batch = self.training and len(x) > 1  # one node has no spread
         if self.shape.compiled:

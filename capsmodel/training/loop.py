@@ -14,6 +14,7 @@ from capsmodel.arrays import Array, Arrays, pack, unpack
 from capsmodel.errors import CapsError
 from capsmodel.training import balance
 from capsmodel.training.method import Fit, Job
+from capsmodel.training.optimiser import FlatAdamW
 from capsmodel.training.task import Epoch
 
 CHECKPOINT_SECONDS = 5.0
@@ -79,36 +80,39 @@ class Trainer:
         self.job, self.collate, self.device = job, collate, best_device()
         torch.manual_seed(job.seed)
         self.network = build().to(self.device)
-        self.optimiser = torch.optim.AdamW(
-            self.network.parameters(), weight_decay=job.settings.weight_decay, fused=True
-        )
+        self.optimiser = FlatAdamW(self.network, job.settings.weight_decay)
         classes = len(job.dataset.class_names)
         training_targets = job.dataset.targets[job.fold.train]
         self.rare = balance.rare_class(training_targets) if classes == 2 else None
         self.class_weights = balance.class_weights(training_targets, classes).astype(np.float32)
-        self.record = _Record()
+        self.record, self.resumed_seconds = _Record(), 0.0
 
     def run(self) -> Fit:
-        """Train, leave the chosen epoch's weights in `network`, and score every graph of the dataset."""
+        """Train, and score every graph of the dataset."""
+        history = self.train()
+        return Fit(
+            scores=self._score_everything(),
+            history=history,
+            chosen={"epoch": self.record.best_epoch + 1},
+            parameters=sum(parameter.numel() for parameter in self.network.parameters()),
+            resumed_seconds=self.resumed_seconds,
+        )
+
+    def train(self) -> tuple[Epoch, ...]:
+        """Go through the remaining epochs, and leave the chosen one's weights in `network`."""
         settings, task, record = self.job.settings, self.job.task, self.record
         if (checkpoint := task.load_checkpoint()) is not None:
             self._restore(checkpoint)
-        resumed_seconds, started, saved = record.seconds, time.thread_time(), time.monotonic()
+        started, saved = time.thread_time(), time.monotonic()
         for epoch in range(len(record.history), settings.epochs):
             self._finish_epoch(epoch, *self.train_epoch(epoch))
-            record.seconds = resumed_seconds + time.thread_time() - started
+            record.seconds = self.resumed_seconds + time.thread_time() - started
             task.progress((epoch + 1) / settings.epochs, record.history)
             if time.monotonic() - saved >= CHECKPOINT_SECONDS or task.should_stop():
                 task.save_checkpoint(self._checkpoint())
                 saved = time.monotonic()
         load_tensors(self.network, record.best)
-        return Fit(
-            scores=self._score_everything(),
-            history=tuple(record.history),
-            chosen={"epoch": record.best_epoch + 1},
-            parameters=sum(parameter.numel() for parameter in self.network.parameters()),
-            resumed_seconds=resumed_seconds,
-        )
+        return tuple(record.history)
 
     def train_epoch(self, epoch: int) -> tuple[float, float]:
         """One pass over the training graphs. Returns their mean loss and accuracy."""
@@ -119,11 +123,8 @@ class Trainer:
         self.network.train()
         total, seen, scores = 0.0, 0, []
         for indices in chunks(order, settings.batch_size):
-            self.optimiser.param_groups[0]["lr"] = settings.rate_at(epoch + seen / len(order))
             loss, batch_scores = self._loss(indices)
-            self.optimiser.zero_grad()
-            loss.backward()
-            self.optimiser.step()
+            self.optimiser.descend(loss, settings.rate_at(epoch + seen / len(order)))
             total, seen = total + loss.item() * len(indices), seen + len(indices)
             scores.append(batch_scores.detach())
         return total / seen, self._accuracy(torch.cat(scores).cpu().numpy(), order)
@@ -165,8 +166,7 @@ class Trainer:
         record = self.record
         arrays = {f"network/{name}": array for name, array in tensors_of(self.network).items()}
         arrays |= {f"best/{name}": array for name, array in record.best.items()}
-        for index, state in self.optimiser.state_dict()["state"].items():
-            arrays |= {f"optimiser/{index}/{name}": tensor.cpu().numpy() for name, tensor in state.items()}
+        arrays |= {f"optimiser/{name}": tensor.cpu().numpy() for name, tensor in self.optimiser.state.items()}
         header = {
             "history": [astuple(epoch) for epoch in record.history],
             "best_epoch": record.best_epoch,
@@ -182,12 +182,10 @@ class Trainer:
             return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
 
         load_tensors(self.network, under("network/"))
-        state: dict[int, dict[str, Tensor]] = {}
-        for key, array in under("optimiser/").items():
-            index, name = key.split("/")
-            state.setdefault(int(index), {})[name] = torch.tensor(array)
-        self.optimiser.load_state_dict({**self.optimiser.state_dict(), "state": state})
+        for name, array in under("optimiser/").items():
+            self.optimiser.state[name].copy_(torch.tensor(array))
         record = self.record
         record.history = [Epoch(*epoch) for epoch in header["history"]]
         record.best, record.best_epoch = under("best/"), header["best_epoch"]
         record.best_rank, record.seconds = tuple(header["best_rank"]), header["seconds"]
+        self.resumed_seconds = record.seconds

@@ -14,6 +14,7 @@ from capsmodel.models.capsgnn.settings import CapsGNNSettings
 from capsmodel.nn.attention import Attention, UniformAttention
 from capsmodel.nn.batch import Columns, GraphBatch
 from capsmodel.nn.encoders import EncoderShape, GCNEncoder, ResidualEncoder
+from capsmodel.nn.kernels.losses import MarginLoss, ReconstructionLoss
 from capsmodel.nn.losses import histogram_loss, margin_loss
 from capsmodel.nn.routing import Routing, sum_by_graph
 from capsmodel.training.loop import Classifier
@@ -64,7 +65,7 @@ class CapsGNN(Classifier):
 
     def __init__(self, columns: Columns, classes: int, settings: CapsGNNSettings, parts: Parts, compiled: bool) -> None:
         super().__init__()
-        self.columns, self.settings = columns, settings
+        self.columns, self.settings, self.compiled = columns, settings, compiled
         channels, width, parents = settings.node_channels, settings.node_width, settings.graph_capsules
         rounds, engine = settings.rounds if settings.routing else 1, settings.engine
         position = POSITION_WIDTH if settings.coordinates else 0
@@ -112,11 +113,17 @@ class CapsGNN(Classifier):
         return self(batch).lengths
 
     def losses(self, batch: Any, targets: Tensor) -> tuple[Tensor, Tensor]:
-        activations = self(batch)
-        lengths = activations.lengths
-        loss = margin_loss(lengths, targets)
-        if self.decoder is not None:
-            true_capsules = activations.class_capsules[torch.arange(len(targets)), targets]
-            counts = sum_by_graph(batch.x, batch.ptr)[:, : self.columns.counted]
-            loss = loss + self.settings.reconstruction_weight * histogram_loss(self.decoder(true_capsules), counts)
-        return loss, lengths
+        capsules = self(batch).class_capsules
+        if self.compiled:
+            loss, lengths = MarginLoss.apply(capsules, targets)
+        else:
+            lengths = torch.linalg.vector_norm(capsules, dim=-1)
+            loss = margin_loss(lengths, targets)
+        if self.decoder is None:
+            return loss, lengths
+        if self.compiled:
+            error = ReconstructionLoss.apply(capsules, targets, batch.x, batch.ptr, *self.decoder.parameters())
+        else:
+            counts = sum_by_graph(batch.x[:, : self.columns.counted], batch.ptr)
+            error = histogram_loss(self.decoder(capsules[torch.arange(len(targets)), targets]), counts)
+        return loss.add(error, alpha=self.settings.reconstruction_weight), lengths

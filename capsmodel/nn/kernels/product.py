@@ -8,7 +8,7 @@ from capsmodel.nn.kernels.simd import LANES, kernel, load, splat, store
 _DEPTH = 128  # rows of `right` taken at a time, so that they stay in the first-level cache
 
 
-@kernel("void(f4[:, :], f4[:, :], f4[:, :])")
+@kernel("void(f4[:, :], f4[:, :], f4[:, :])", allocates=False)
 def add_product(out: Array, left: Array, right: Array) -> None:
     """`out += left @ right`. `left` may have any strides; rows of the other two are contiguous."""
     rows, columns = np.uint64(out.shape[0]), out.shape[1]
@@ -49,3 +49,10 @@ def add_product(out: Array, left: Array, right: Array) -> None:
                     w, x = w + left[a, k] * value, x + left[b, k] * value
                     y, z = y + left[c, k] * value, z + left[d, k] * value
                 out[a, last], out[b, last], out[c, last], out[d, last] = w, x, y, z
+
+
+def product(left: Array, right: Array) -> Array:
+    """`left @ right`, for any strides."""
+    out = np.zeros((len(left), right.shape[1]), dtype=np.float32)
+    add_product(out, left, np.ascontiguousarray(right))
+    return out

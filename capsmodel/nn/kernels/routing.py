@@ -16,13 +16,55 @@ from capsmodel.nn.kernels.bridge import array
 from capsmodel.nn.kernels.product import add_product
 from capsmodel.nn.kernels.simd import LANES, kernel, load, splat, store
 
+_UNIFORM, _LOGITS, _ZEROS = range(3)  # the rows of `start`: first couplings, first logits, and zeros
 _GHOST = -1e30  # a ghost parent's logit
 
 
-@kernel()
+@kernel(allocates=False)
+def _four(first: int, last: int) -> tuple[Any, ...]:
+    """Four indices to work on at once, the last repeated where they run out. Unsigned ones need no sign check."""
+    return (
+        np.uint64(first),
+        np.uint64(min(first + 1, last)),
+        np.uint64(min(first + 2, last)),
+        np.uint64(min(first + 3, last)),
+    )
+
+
+@kernel(allocates=False)
+def _fill(out: Array, patterns: Array, pattern: int) -> None:
+    for p in range(0, out.shape[1], LANES):
+        value = load(patterns, pattern, p)
+        for row in range(len(out)):
+            store(out, row, p, value)
+
+
+@kernel(allocates=False)
+def _scale_rows(out: Array, rows: Array, factors: Array) -> None:
+    whole = out.shape[1] // LANES * LANES
+    for i in range(0, whole, LANES):
+        for n in range(len(out)):
+            store(out, n, i, load(rows, n, i) * splat(factors[n]))
+    for i in range(whole, out.shape[1]):
+        for n in range(len(out)):
+            out[n, i] = rows[n, i] * factors[n]
+
+
+@kernel(allocates=False)
+def _add_row_dots(out: Array, left: Array, right: Array) -> None:
+    whole = left.shape[1] // LANES * LANES
+    for i in range(0, whole, LANES):
+        for n in range(len(out)):
+            out[n] += simd.first_lane(simd.sum_of_lanes(load(left, n, i) * load(right, n, i)))
+    for i in range(whole, left.shape[1]):
+        for n in range(len(out)):
+            out[n] += left[n, i] * right[n, i]
+
+
+@kernel(allocates=False)
 def _softmax_rows(logits: Array) -> None:
+    # Separate passes, since a row's steps wait for each other but rows do not.
     blocks = range(0, logits.shape[1], LANES)
-    # Three passes, since a row's steps wait for each other but rows do not.
     for n in range(len(logits)):
         top = load(logits, n, 0)
         for p in blocks:
@@ -30,9 +72,8 @@ def _softmax_rows(logits: Array) -> None:
         top = simd.largest_lane(top)
         for p in blocks:
             store(logits, n, p, load(logits, n, p) - top)
-    for n in range(len(logits)):
-        for p in blocks:
-            store(logits, n, p, simd.exp(load(logits, n, p)))
+    for p in range(0, logits.size, LANES):  # straight through all rows
+        store(logits, 0, p, simd.exp(load(logits, 0, p)))
     for n in range(len(logits)):
         total = splat(0)
         for p in blocks:
@@ -42,7 +83,7 @@ def _softmax_rows(logits: Array) -> None:
             store(logits, n, p, load(logits, n, p) * share)
 
 
-@kernel()
+@kernel(allocates=False)
 def _pull_back(out: Array, weight: Array, parents: Array) -> None:
     """`out[ci, p] = Σ_o weight[ci, o, p] · parents[o, p]`: the parents as the children see them."""
     lanes = parents.shape[1]
@@ -54,7 +95,7 @@ def _pull_back(out: Array, weight: Array, parents: Array) -> None:
             store(out, ci, p, total)
 
 
-@kernel()
+@kernel(allocates=False)
 def _push_forward(sums: Array, weight: Array, pooled: Array) -> None:
     """`sums[o, p] = Σ_ci weight[ci, o, p] · pooled[ci, p]`."""
     lanes, last = sums.shape[1], len(sums) - 1
@@ -69,7 +110,44 @@ def _push_forward(sums: Array, weight: Array, pooled: Array) -> None:
             store(sums, a, p, w), store(sums, b, p, x), store(sums, c, p, y), store(sums, d, p, z)
 
 
-@kernel()
+@kernel(allocates=False)
+def _meet(logits: Array, children: Array, seen: Array, start: Array) -> None:
+    """`logits[cn, p] = Σ_i children[cn, i] · seen[ci, p]`."""
+    width = children.shape[1]
+    nodes = len(children) * width // len(seen)
+    for p in range(0, logits.shape[1], LANES):
+        for channel in range(len(seen) // width):
+            last = (channel + 1) * nodes - 1
+            for row in range(channel * nodes, last + 1, 4):
+                a, b, c, d = _four(row, last)
+                w = x = y = z = load(start, _LOGITS, p)
+                for i in range(np.uint64(width)):
+                    value = load(seen, channel * width + np.int64(i), p)
+                    w, x = w + splat(children[a, i]) * value, x + splat(children[b, i]) * value
+                    y, z = y + splat(children[c, i]) * value, z + splat(children[d, i]) * value
+                store(logits, a, p, w), store(logits, b, p, x), store(logits, c, p, y), store(logits, d, p, z)
+
+
+@kernel(allocates=False)
+def _pool(pooled: Array, children: Array, couplings: Array) -> None:
+    """`pooled[ci, p] = Σ_n children[cn, i] · couplings[cn, p]`."""
+    width = children.shape[1]
+    nodes = len(children) * width // len(pooled)
+    for p in range(0, pooled.shape[1], LANES):
+        for channel in range(len(pooled) // width):
+            for i in range(0, width, 4):
+                a, b, c, d = _four(i, width - 1)
+                w = x = y = z = splat(0)
+                for row in range(np.uint64(channel * nodes), np.uint64((channel + 1) * nodes)):
+                    value = load(couplings, row, p)
+                    w, x = w + splat(children[row, a]) * value, x + splat(children[row, b]) * value
+                    y, z = y + splat(children[row, c]) * value, z + splat(children[row, d]) * value
+                at = np.uint64(channel * width)
+                store(pooled, at + a, p, w), store(pooled, at + b, p, x)
+                store(pooled, at + c, p, y), store(pooled, at + d, p, z)
+
+
+@kernel(allocates=False)
 def _dots(left: Array, right: Array, p: int) -> Any:
     total = splat(0)
     for o in range(len(left)):
@@ -77,38 +155,30 @@ def _dots(left: Array, right: Array, p: int) -> Any:
     return total
 
 
-@kernel()
+@kernel(allocates=False)
 def _forward(
     children: Array, scale: Array, ptr: Array, weight: Array, rounds: int, start: Array, out: tuple[Array, ...]
 ) -> None:
-    parents, sums, pooled, couplings = out
-    _, channels, width = children.shape
+    parents, agreed, seen, scratch, sums, pooled, couplings = out
+    channels = children.shape[1]
     lanes = start.shape[1]
-    agreed, seen = np.empty_like(sums[0]), np.empty_like(pooled[0])
     for graph in range(len(ptr) - 1):
         first, nodes = ptr[graph], ptr[graph + 1] - ptr[graph]
-        scaled = np.empty((channels, nodes, width), dtype=np.float32)
-        for n in range(nodes):
-            for c in range(channels):
-                child, factor, target = children[first + n, c], scale[first + n, c], scaled[c, n]
-                for i in range(width):
-                    target[i] = child[i] * factor
+        scaled = scratch[: channels * nodes]
+        for c in range(channels):
+            rows = slice(first, first + nodes)
+            _scale_rows(scaled[c * nodes : (c + 1) * nodes], children[rows, c], scale[rows, c])
         own = couplings[first * channels : (first + nodes) * channels]  # channel by channel
         pool, total, parent = pooled[graph], sums[graph], parents[graph]
-        agreed.fill(0)
+        _fill(agreed, start, _ZEROS)
         for done in range(rounds):
             if done:
                 _pull_back(seen, weight, agreed)
-            pool.fill(0)
-            for row in range(len(own)):
-                for p in range(0, lanes, LANES):
-                    store(own, row, p, load(start, min(done, 1), p))
-            if done:
-                for c in range(channels):
-                    add_product(own[c * nodes : (c + 1) * nodes], scaled[c], seen[c * width : (c + 1) * width])
+                _meet(own, scaled, seen, start)
                 _softmax_rows(own)
-            for c in range(channels):
-                add_product(pool[c * width : (c + 1) * width], scaled[c].T, own[c * nodes : (c + 1) * nodes])
+            else:
+                _fill(own, start, _UNIFORM)
+            _pool(pool, scaled, own)
             _push_forward(total, weight, pool)
             for p in range(0, lanes, LANES):
                 square = _dots(total, total, p)
@@ -118,16 +188,14 @@ def _forward(
                     store(agreed, o, p, load(agreed, o, p) + load(parent, o, p))
 
 
-@kernel()
+@kernel(allocates=False)
 def _backward(
     children: Array, scale: Array, ptr: Array, weight: Array, kept: tuple[Array, ...], gradients: tuple[Array, ...]
 ) -> None:
     d_parents, sums, pooled, couplings = kept
-    d_children, d_scale, d_weight = gradients
+    d_children, d_scale, d_weight, d_sums, d_pooled, turned = gradients
     _, channels, width = children.shape
     lanes = couplings.shape[1]
-    d_sums, d_pooled = np.empty_like(sums[0]), np.empty_like(pooled[0])
-    turned = np.empty((lanes, channels * width), dtype=np.float32)
     for graph in range(len(ptr) - 1):
         first, nodes = ptr[graph], ptr[graph + 1] - ptr[graph]
         pool, total, d_parent = pooled[graph], sums[graph], d_parents[graph]
@@ -151,13 +219,8 @@ def _backward(
             rows = first * channels + c * nodes
             d_scaled = d_children[first : first + nodes, c]
             add_product(d_scaled, couplings[rows : rows + nodes], turned[:, c * width : (c + 1) * width])
-        for n in range(first, first + nodes):
-            for c in range(channels):
-                child, d_child, factor, dot = children[n, c], d_children[n, c], scale[n, c], np.float32(0)
-                for i in range(width):
-                    dot += d_child[i] * child[i]
-                    d_child[i] *= factor
-                d_scale[n, c] = dot
+            _add_row_dots(d_scale[first : first + nodes, c], d_scaled, children[first : first + nodes, c])
+            _scale_rows(d_scaled, d_scaled, scale[first : first + nodes, c])
 
 
 class Route(torch.autograd.Function):
@@ -169,14 +232,15 @@ class Route(torch.autograd.Function):
         graphs, lanes = len(ptr) - 1, -(-count // LANES) * LANES
         padded = np.zeros((channels, width, out_width, lanes), dtype=np.float32)
         padded[..., :count] = weight.detach().numpy().transpose(0, 2, 3, 1)
-        start = np.zeros((2, lanes), dtype=np.float32)  # the first round's couplings, and later rounds' logits
-        start[0, :count], start[1, count:] = 1 / count, _GHOST
+        start = np.zeros((3, lanes), dtype=np.float32)
+        start[_UNIFORM, :count], start[_LOGITS, count:] = 1 / count, _GHOST
         parents, sums = np.empty((2, graphs, out_width, lanes), dtype=np.float32)
         pooled = np.empty((graphs, channels * width, lanes), dtype=np.float32)
         couplings = np.empty((len(children) * channels, lanes), dtype=np.float32)
         ctx.inputs = (array(children), array(scale), ptr.numpy(), padded.reshape(channels * width, -1))
         ctx.kept, ctx.padded_shape = (sums, pooled, couplings), padded.shape
-        _forward(*ctx.inputs, rounds, start, (parents, *ctx.kept))
+        scaled = np.empty((channels * np.diff(ptr.numpy()).max(), width), dtype=np.float32)
+        _forward(*ctx.inputs, rounds, start, (parents, sums[0].copy(), pooled[0].copy(), scaled, *ctx.kept))
         return torch.from_numpy(parents[..., :count].transpose(0, 2, 1).copy())
 
     @staticmethod
@@ -184,7 +248,8 @@ class Route(torch.autograd.Function):
         children, scale, _, weight = ctx.inputs
         count, d_parents = gradient.shape[1], np.zeros_like(ctx.kept[0])
         d_parents[..., :count] = gradient.numpy().transpose(0, 2, 1)
-        d_children, d_scale, d_weight = np.zeros_like(children), np.empty_like(scale), np.zeros_like(weight)
-        _backward(*ctx.inputs, (d_parents, *ctx.kept), (d_children, d_scale, d_weight))
+        d_children, d_scale, d_weight = np.zeros_like(children), np.zeros_like(scale), np.zeros_like(weight)
+        scratch = ctx.kept[0][0].copy(), ctx.kept[1][0].copy(), ctx.kept[1][0].T.copy()
+        _backward(*ctx.inputs, (d_parents, *ctx.kept), (d_children, d_scale, d_weight, *scratch))
         d_weight = d_weight.reshape(ctx.padded_shape)[..., :count].transpose(0, 3, 1, 2).copy()
         return torch.from_numpy(d_children), torch.from_numpy(d_scale), torch.from_numpy(d_weight), None, None

@@ -24,10 +24,13 @@ _EXPONENT_BIAS = 127
 _FLAGS = ("contract", "nsz")
 
 
-def kernel(*signatures: Any) -> Callable[[F], F]:
-    """Compile for one thread, without the GIL, and keep the result on disk. NaN still propagates."""
+def kernel(*signatures: Any, allocates: bool = True) -> Callable[[F], F]:
+    """Compile for one thread, without the GIL, and keep the result on disk. NaN still propagates.
+
+    A kernel that `allocates` nothing skips reference counting, which costs more than a small slice's arithmetic.
+    """
     options = {"nogil": True, "cache": True, "error_model": "numpy", "fastmath": {*_FLAGS, "reassoc", "arcp"}}
-    compiler: Callable[[F], F] = numba.njit(list(signatures) or None, **options)
+    compiler: Callable[[F], F] = numba.njit(list(signatures) or None, _nrt=allocates, **options)
     return compiler
 
 

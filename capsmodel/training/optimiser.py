@@ -1,0 +1,40 @@
+"""AdamW on one flat copy of a network's weights."""
+
+import torch
+from torch import Tensor, nn
+from torch.optim.adamw import adamw
+
+
+class FlatAdamW:
+    """The steps of `torch.optim.AdamW`, whose bookkeeping per tensor would take a fifth of a small network's time."""
+
+    def __init__(self, network: nn.Module, weight_decay: float) -> None:
+        self._parameters = [parameter for parameter in network.parameters() if parameter.requires_grad]
+        self._weights = nn.utils.parameters_to_vector(self._parameters).detach()
+        nn.utils.vector_to_parameters(self._weights, self._parameters)  # they become views of the vector
+        self._gradient, self._weight_decay = torch.empty_like(self._weights), weight_decay
+        self.state = {
+            "mean": torch.zeros_like(self._weights),
+            "square": torch.zeros_like(self._weights),
+            "steps": self._weights.new_zeros(()),
+        }
+
+    def descend(self, loss: Tensor, rate: float) -> None:
+        gradients = torch.autograd.grad(loss, self._parameters, materialize_grads=True)
+        torch.cat([gradient.reshape(-1) for gradient in gradients], out=self._gradient)
+        adamw(
+            [self._weights],
+            [self._gradient],
+            [self.state["mean"]],
+            [self.state["square"]],
+            [],
+            [self.state["steps"]],
+            fused=True,
+            amsgrad=False,
+            beta1=0.9,
+            beta2=0.999,
+            lr=rate,
+            weight_decay=self._weight_decay,
+            eps=1e-8,
+            maximize=False,
+        )

@@ -17,7 +17,7 @@ from playwright.sync_api import Browser, expect, sync_playwright
 
 from dashboard.files import ROOT
 
-PATIENCE = 180_000  # milliseconds: only a fault should ever take this long, even on a busy machine
+PATIENCE = 120_000  # milliseconds: only a fault should ever take this long, even on a busy machine
 _QUIET = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 # Errors may come and go between two looks of a test, so the page itself watches for them.
 _WATCH = """
@@ -89,9 +89,12 @@ class Visitor:
         """What the URL says."""
         return dict(parse_qsl(self.page.evaluate("location.search").removeprefix("?")))
 
+    def link(self, route: str, **selection: object) -> str:
+        return f"{self.address}/{route}?{urlencode(selection)}"
+
     def open(self, route: str = "", **selection: object) -> None:
         """Load a page afresh, as a link from elsewhere would: `open("inspect", run=run.id, graph=7)`."""
-        self.page.goto(f"{self.address}/{route}?{urlencode(selection)}")
+        self.page.goto(self.link(route, **selection))
         self.page.locator("h1").wait_for()
         self.settle()
 

@@ -1,15 +1,9 @@
-"""Tables and graphs as files."""
+"""A graph and its weights as a file."""
 
 import pandas as pd
 
 from capsmodel.data.graph import Graph
-
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-
-
-def csv_bytes(table: pd.DataFrame) -> bytes:
-    """CSV that a spreadsheet opens as it is: UTF-8 with a mark, and no cell or heading read as a formula."""
-    return table.map(_as_text).rename(columns=_as_text).to_csv(index=False).encode("utf-8-sig")
+from capsmodel.data.spreadsheet import csv_bytes  # noqa: F401
 
 
 def graphml(graph: Graph, weights: pd.DataFrame) -> str:
@@ -22,10 +16,3 @@ def graphml(graph: Graph, weights: pd.DataFrame) -> str:
     for edge, (first, second) in enumerate(graph.edges.tolist()):
         network.add_edge(ids[first], ids[second], **({"label": graph.edge_labels[edge]} if graph.edge_labels else {}))
     return "\n".join(nx.generate_graphml(network))
-
-
-def _as_text(cell: object) -> object:
-    if not isinstance(cell, str) or not cell.lstrip(" ").startswith(_FORMULA_STARTS):
-        return cell
-    is_number = cell[1:].replace(".", "", 1).isdecimal() and cell[0] in "+-"  # such as the class -1
-    return cell if is_number else f"'{cell}"

@@ -24,7 +24,7 @@ def routing_flow(trace: Trace, class_names: Sequence[str], round_: int, chosen: 
     if couplings.to_voting is not None:
         left = _heights(len(couplings.to_voting))
         strength = couplings.to_voting / max(np.max(other.to_voting) for other in trace.rounds)  # type: ignore[arg-type]
-        figure.add_traces(_lines(0, left, middle, strength * ~is_chosen, palette.faded(palette.MUTED, 0.22)))
+        figure.add_traces(_lines(0, left, middle, strength * ~is_chosen, palette.faded(palette.MUTED, 0.15)))
         figure.add_traces(_lines(0, left, middle, strength * is_chosen, palette.faded(palette.ACCENT, 0.85)))
         figure.add_trace(_stops(0, left, _sources(trace), "middle left", {"color": palette.MUTED, "size": 9}))
     for target, colour in enumerate(map(palette.class_colour, range(classes))):

@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from capsmodel.data.spreadsheet import csv_bytes
 from dashboard import scripts
-from dashboard.export import csv_bytes
 
 Table = pd.DataFrame | Callable[[], pd.DataFrame]
 

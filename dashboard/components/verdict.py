@@ -24,12 +24,17 @@ def verdict_card(
             card.header_extras.badge("Mistake", icon=":material/close:", color="red")
         name = f'<i style="background:{class_colour(predicted)}"></i>{escape(class_names[predicted])}'
         st.html(f'<div class="verdict-name">{name}</div>')
-        shown = sorted((-lengths).argsort()[:8].tolist())
-        earlier = ["" if before is None else f"{before[k]:.2f} → " for k in range(len(lengths))]
-        bars([(class_names[k], lengths[k], class_colour(k), f"{earlier[k]}{lengths[k]:.2f}") for k in shown])
+        length_bars(class_names, lengths, before)
         facts = [] if truth is None else [f"True class: **{literal(class_names[truth])}**"]
         if line := " · ".join(filter(None, [*facts, note])):
             st.caption(line)
+
+
+def length_bars(class_names: Sequence[str], lengths: Array, before: Array | None = None) -> None:
+    """The eight longest class capsules, in class order."""
+    shown = sorted((-lengths).argsort()[:8].tolist())
+    earlier = ["" if before is None else f"{before[k]:.2f} → " for k in range(len(lengths))]
+    bars([(class_names[k], lengths[k], class_colour(k), f"{earlier[k]}{lengths[k]:.2f}") for k in shown])
 
 
 def bars(rows: Sequence[tuple[str, float, str, str]]) -> None:

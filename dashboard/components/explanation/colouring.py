@@ -27,9 +27,7 @@ class Looking:
         return relative(f"{measure.name}, {measure.channels[self.channel]}", measure.values[:, self.channel])
 
     def caption(self, subject: Explained) -> str:
-        measure = subject.trace.measure
-        warning = "" if measure.is_attention else "**These weights are not attention.** "
-        return f"{warning}{literal(measure.about)} 1× is the uniform share."
+        return f"{literal(subject.trace.measure.about)} 1× is the uniform share."
 
 
 @dataclass(frozen=True)

@@ -21,4 +21,10 @@ def layers(subject: Explained, key: str) -> None:
     def table() -> pd.DataFrame:
         return pd.DataFrame({"node": graph.node_ids} | dict(zip(measure.channels, measure.values.T, strict=True)))
 
-    gallery(tiles, key=f"{key}-channels", width=240, table=table, caption=Looking().caption(subject))
+    gallery(
+        tiles,
+        key=f"{key}-channels",
+        width=240 if len(tiles) > 8 else 290,
+        table=table,
+        caption=Looking().caption(subject),
+    )

@@ -5,10 +5,11 @@ import streamlit as st
 from dashboard.components.explanation.colouring import colouring_picker
 from dashboard.components.graph_picker import MAX_OPTIONS, graph_titles
 from dashboard.components.graph_view import graph_view
-from dashboard.components.verdict import verdict_card
+from dashboard.components.verdict import length_bars
 from dashboard.drawing.shading import on_one_scale
 from dashboard.queries import runs, traces
 from dashboard.queries.traces import Explained
+from dashboard.text import literal
 
 
 def side_by_side(subject: Explained, key: str, truth: int | None) -> None:
@@ -26,14 +27,22 @@ def side_by_side(subject: Explained, key: str, truth: int | None) -> None:
             width=250,
         )
         ranked = traces.by_likeness(subject)
-        members = ranked[dataset.targets[ranked] == target][:MAX_OPTIONS].tolist()
+        ranked = ranked[dataset.targets[ranked] == target]
+        mistaken = runs.result(run, fold).predictions[ranked] != target
+        members = ranked[mistaken.argsort(kind="stable")][:MAX_OPTIONS].tolist()
         titles = graph_titles(run, fold, [i for i in members if dataset.graphs[i] is not subject.graph] or members)
         index = st.selectbox("Other graph", titles, format_func=titles.get, label_visibility="collapsed", width=300)
     other = traces.explained(run, fold, dataset.graphs[index])
-    sides = {"left": (subject, truth, ""), "right": (other, target, f"a {runs.splits(run, fold)[index]} graph")}
+    sides = {"left": (subject, truth), "right": (other, target)}
     shadings = on_one_scale([colouring.shading(subject), colouring.shading(other)])
-    for column, shading, (side, (shown, known, note)) in zip(st.columns(2), shadings, sides.items(), strict=True):
+    for column, shading, (side, (shown, known)) in zip(st.columns(2), shadings, sides.items(), strict=True):
         with column:
-            graph_view(shown.figure, shading, key=f"{key}-{side}", height=320, unseen=~shown.trace.seen)
-            verdict_card(run.class_names, shown.trace.lengths, truth=known, note=note)
-    st.caption("Both drawings are on one scale. Nearness is measured between the capsules that vote for the classes.")
+            caption = f"Predicted **{literal(run.class_names[shown.rivals[0]])}**"
+            caption += "" if known is None else f" · true class {literal(run.class_names[known])}"
+            graph_view(
+                shown.figure, shading, key=f"{key}-{side}", height=340, unseen=~shown.trace.seen, caption=caption
+            )
+            length_bars(run.class_names, shown.trace.lengths)
+    st.caption(
+        "Both are on one scale. The list is ordered by distance in capsule space, with the model's mistakes last."
+    )

@@ -1,20 +1,20 @@
 """Test accuracy and processor time of the baselines on one dataset, beside the published figures.
 
-python -m benchmarks.baselines NCI1 --splits splits/NCI1.json --network-folds 3
+python -m benchmarks.baselines NCI1 --network-folds 2
 """
 
 import pkgutil
 import time
-from pathlib import Path
 
 import numpy as np
 import typer
 from threadpoolctl import threadpool_limits
 
+from benchmarks.protocol import folds_of
 from capsmodel.baselines.specs import METHODS
-from capsmodel.data import catalogue, schemes
+from capsmodel.data import catalogue
 from capsmodel.data.dataset import Dataset
-from capsmodel.data.splits import FOLDS, Fold, read_splits
+from capsmodel.data.splits import FOLDS, Fold
 from capsmodel.evaluation import metrics, published
 from capsmodel.runs.fitting import fold_seed
 from capsmodel.training.method import Job, Method
@@ -42,10 +42,10 @@ def measure(method: Method, dataset: Dataset, folds: tuple[Fold, ...]) -> str:
     return f"| {method.title} | {result} | {quoted} | {len(folds)} | {ready - started:.1f} | {seconds:.2f} |"
 
 
-def main(dataset: str, splits: Path | None = None, network_folds: int = FOLDS, only: str = "") -> None:
+def main(dataset: str, network_folds: int = FOLDS, only: str = "") -> None:
     """`--only` takes names of methods or families, joined by commas."""
     data = catalogue.load(dataset)
-    folds = read_splits(splits.read_bytes(), data) if splits else schemes.folds_for(data, 0)
+    folds = folds_of(data)
     print("| Method | Measured here | Published | Folds | Preparation (s) | A fold (s) |\n|---|---|---|---|---|---|")
     for method in METHODS:
         wanted = not only or {method.name, method.family} & set(only.split(","))

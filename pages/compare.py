@@ -14,6 +14,7 @@ with room:
     board = standings.pick_board(comparison.boards(everything))
     metric = standings.pick_metric(board)
 
+standings.rare_class_note(board)
 states = status.states(board.runs)
 top = st.container(horizontal=True, vertical_alignment="center")
 answer = top.container()
@@ -26,7 +27,7 @@ if not board.entries:
 subject = board.subject(selection.get("run"))
 entries = standings.shown_entries(board, subject, metric)
 with answer:
-    standings.finding(board, subject, subject.rival(entries), metric)
+    standings.finding(subject, entries, metric)
 
 views = {
     "Ranking": lambda: standings.ranking(board, entries, metric),

@@ -76,11 +76,11 @@ class Metric:
     title: str
     about: str
     measure: Callable[[Array, Array], float]
-    percent: bool = True  # runs from 0 to 1, and is shown from 0 to 100
+    scale: float = 100.0  # what a value is multiplied by when it is shown
+    digits: int = 1
 
-    @property
-    def scale(self) -> float:
-        return 100.0 if self.percent else 1.0
+    def text(self, value: float, sign: str = "") -> str:
+        return f"{value * self.scale:{sign}.{self.digits}f}"
 
 
 ACCURACY = Metric("accuracy", "Accuracy", "The share of test graphs that get the right class.", accuracy)
@@ -88,7 +88,9 @@ _GENERAL = (
     ACCURACY,
     Metric("balanced_accuracy", "Balanced accuracy", "Accuracy within each class, averaged.", balanced_accuracy),
     Metric("macro_f1", "Macro F1", "The harmonic mean of precision and recall, averaged over classes.", macro_f1),
-    Metric("roc_auc", "ROC AUC", "How often a graph of a class outranks one outside it; guessing gets 50.", roc_auc),
+    Metric(
+        "roc_auc", "ROC AUC", "How often a graph of a class outranks one outside it; guessing gets 0.5.", roc_auc, 1, 3
+    ),
 )
 
 
@@ -99,7 +101,7 @@ def metrics_for(rare: int | None) -> tuple[Metric, ...]:
     precision = "The average precision of the ranking for the rare class; guessing gets about that class's share."
     top = f"How many times more common the rare class is in the top {TOP_SHARE:.0%} of the ranking; guessing gets 1."
     return (
-        Metric("pr_auc", "PR-AUC", precision, partial(pr_auc, target=rare)),
-        Metric("enrichment", "Enrichment", top, partial(enrichment, target=rare), percent=False),
+        Metric("pr_auc", "PR-AUC", precision, partial(pr_auc, target=rare), 1, 2),
+        Metric("enrichment", "Enrichment", top, partial(enrichment, target=rare), 1, 1),
         *_GENERAL,
     )

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from capsmodel.evaluation.metrics import ACCURACY, Metric
+
 CONFIDENCE = 0.95
 STEADY_FOLDS = 6  # so many gaps of one sign pass a sign test at that confidence
 
@@ -26,15 +28,15 @@ class Difference:
         """The interval leaves out zero."""
         return self.low > 0 or self.high < 0
 
-    def sentence(self, first: str, second: str, scale: float = 100.0, unit: str = "points") -> str:
+    def sentence(self, first: str, second: str, metric: Metric = ACCURACY) -> str:
         """The finding in plain words."""
         if math.isinf(self.high):
             return f"{first} and {second} share too few folds ({self.folds}) to tell a difference from noise."
-        interval = f"{CONFIDENCE:.0%} interval {self.low * scale:+.1f} to {self.high * scale:+.1f}"
-        gap = f"{abs(self.mean) * scale:.1f} {unit} {'ahead of' if self.mean > 0 else 'behind'}"
-        finding = f"{first} is {gap if round(self.mean * scale, 1) else 'level with'} {second}"
+        interval = f"{CONFIDENCE:.0%} interval {metric.text(self.low, '+')} to {metric.text(self.high, '+')}"
+        size, unit = metric.text(abs(self.mean)), "points" if metric.scale == 100 else f"in {metric.title}"
+        gap = f"{size} {unit} {'ahead of' if self.mean > 0 else 'behind'}" if float(size) else "level with"
         verdict = "That is more than noise." if self.is_clear else "These folds cannot tell the two apart."
-        return f"{finding} over {self.folds} folds ({interval}). {verdict}"
+        return f"{first} is {gap} {second} over {self.folds} folds ({interval}). {verdict}"
 
 
 def corrected_difference(first: ArrayLike, second: ArrayLike, test_to_train: float = 1 / 8) -> Difference:

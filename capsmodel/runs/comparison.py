@@ -90,8 +90,8 @@ class Entry:
         return (fmean(values), pstdev(values)) if values else (math.nan, math.nan)
 
     def spread(self, metric: Metric) -> str:
-        mean, std = (metric.scale * value for value in self.result(metric))
-        return {0: "undefined", 1: f"{mean:.1f}"}.get(len(self.values(metric)), f"{mean:.1f} ± {std:.1f}")
+        mean, std = map(metric.text, self.result(metric))
+        return {0: "undefined", 1: mean}.get(len(self.values(metric)), f"{mean} ± {std}")
 
     def shared_folds(self, other: "Entry") -> list[str]:
         return [key for key in self.trials if key in other.trials]
@@ -113,8 +113,7 @@ class Entry:
         return corrected_difference(list(gaps.values()), 0, test_to_train)
 
     def sentence(self, other: "Entry", metric: Metric) -> str:
-        unit = "points" if metric.percent else "in enrichment"
-        return self.minus(other, metric).sentence(self.label, other.label, metric.scale, unit)
+        return self.minus(other, metric).sentence(self.label, other.label, metric)
 
 
 @dataclass(frozen=True, eq=False)

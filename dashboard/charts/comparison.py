@@ -35,8 +35,8 @@ def _short(label: str) -> str:
     return chart_text(label if len(label) <= _LABEL_LENGTH else f"{label[:half]}…{label[-half:]}")
 
 
-def intervals(rows: Sequence[Row], axis: str, reference: float, reference_name: str, sign: str = "") -> go.Figure:
-    """A line per row, from the top, with a dashed line at `reference`. `sign` is "+" for differences."""
+def intervals(rows: Sequence[Row], axis: str, reference: float, reference_name: str, form: str = ".1f") -> go.Figure:
+    """A line per row, from the top, with a dashed line at `reference`. `form` formats the numbers."""
     figure = go.Figure()
     for stressed in (False, True):
         placed = [(place, row) for place, row in enumerate(rows) if row.stressed == stressed]
@@ -45,16 +45,16 @@ def intervals(rows: Sequence[Row], axis: str, reference: float, reference_name: 
         colour = placed[0][1].colour
         figure.add_scatter(
             x=[value for _, row in placed for value in row.folds],
-            y=[place + 0.2 + 0.05 * (n % 3) for place, row in placed for n in range(len(row.folds))],
+            y=[place + 0.13 * (n % 3 - 1) for place, row in placed for n in range(len(row.folds))],
             mode="markers",
-            marker={"color": palette.faded(colour, 0.45), "size": 6},
-            hovertemplate=f"One fold: %{{x:{sign}.1f}}<extra></extra>",
+            marker={"color": palette.faded(colour, 0.6), "size": 5},
+            hovertemplate=f"One fold: %{{x:{form}}}<extra></extra>",
         )
         figure.add_scatter(
             x=[end for _, row in placed for end in (row.low, row.high, None) if math.isfinite(row.high)],
             y=[place for place, row in placed for _ in range(3) if math.isfinite(row.high)],
             mode="lines",
-            line={"color": colour, "width": 3},
+            line={"color": palette.faded(colour, 0.28), "width": 13},
             hoverinfo="skip",
         )
         figure.add_scatter(
@@ -63,17 +63,17 @@ def intervals(rows: Sequence[Row], axis: str, reference: float, reference_name: 
             mode="markers",
             marker={"color": colour, "size": 13},
             text=[chart_text(row.label) for _, row in placed],
-            hovertemplate=f"%{{text}}: %{{x:{sign}.1f}}<extra></extra>",
+            hovertemplate=f"%{{text}}: %{{x:{form}}}<extra></extra>",
         )
     figure.add_vline(reference, line={"color": palette.MUTED, "width": 1, "dash": "dash"})
     figure.add_annotation(x=reference, y=1, yref="paper", yanchor="bottom", text=reference_name, showarrow=False)
     return figure.update_layout(
         showlegend=False,
-        height=110 + max(4 * 48, 30 * len(rows)),
+        height=110 + max(4 * 48, 32 * len(rows)),
         xaxis={"title": axis, "showgrid": True, "zeroline": False},
         yaxis={
             "tickvals": list(range(len(rows))),
-            "ticktext": [f"{_short(row.label)}  <b>{row.mean:{sign}.1f}</b>" for row in rows],
+            "ticktext": [f"{_short(row.label)}  <b>{row.mean:{form}}</b>" for row in rows],
             "range": [len(rows) - 0.4, -0.5],
             "showgrid": False,
             "zeroline": False,
@@ -103,7 +103,7 @@ def against_time(rows: Sequence[Row], seconds: Sequence[float], axis: str) -> go
         text=[_short(row.label) for row in rows],
         textposition=["top center" if place in front else "bottom center" for place in range(len(rows))],
         cliponaxis=False,
-        hovertemplate="%{text}: %{y:.1f} in %{x:.3~g} s<extra></extra>",
+        hovertemplate="%{text}: %{y:.3~g} in %{x:.3~g} s<extra></extra>",
     )
     xaxis = {"title": "Processor seconds a fold", "type": "log", "dtick": 1, "showgrid": True}
     return figure.update_layout(showlegend=False, height=400, xaxis=xaxis, yaxis={"title": axis})

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
+from typing import get_args
 
 import streamlit as st
 
@@ -12,7 +13,7 @@ from capsmodel.runs import control, status
 from capsmodel.runs.comparison import Board
 from capsmodel.runs.status import State
 from capsmodel.runs.store import Run
-from capsmodel.training.method import Cost
+from capsmodel.training.method import Cost, Family
 from dashboard.queries import runs
 from dashboard.text import literal
 
@@ -38,7 +39,7 @@ def baseline_buttons(board: Board, states: Mapping[str, State]) -> None:
         about = f"{', '.join(registry.method(name).title for name in quick)}, on these folds."
         if st.button("Run the quick baselines", type="primary", icon=":material/bolt:", help=about):
             _start(fullest, quick)
-    with st.popover("More baselines", icon=":material/add:", disabled=not (costs or refused)):
+    with st.popover("More baselines", icon=":material/add:", disabled=not (costs or refused)), st.container(width=540):
         _choice(fullest, costs, refused)
 
 
@@ -46,7 +47,7 @@ def baseline_buttons(board: Board, states: Mapping[str, State]) -> None:
 def _choice(beside: Run, costs: Mapping[str, Cost], refused: Mapping[str, str]) -> None:
     seconds = {name: cost.prepare_seconds + beside.fold_count * cost.fold_seconds for name, cost in costs.items()}
     methods, chosen = registry.methods(), []
-    for family in dict.fromkeys(methods[name].family for name in costs):
+    for family in sorted({methods[name].family for name in costs}, key=get_args(Family).index):
         names = [name for name in costs if methods[name].family == family]
         chosen += st.pills(
             f"{family.capitalize()}s",
@@ -54,13 +55,12 @@ def _choice(beside: Run, costs: Mapping[str, Cost], refused: Mapping[str, str]) 
             selection_mode="multi",
             format_func=lambda name: f"{literal(methods[name].title)} :gray[{status.duration(seconds[name])}]",
             help="\n".join(f"- **{literal(methods[name].title)}**: {literal(methods[name].summary)}" for name in names),
-            width=520,
         )
     for title, why in refused.items():
-        st.caption(literal(f"Not available: {title}. {why}"), width=520)
+        st.caption(literal(f"Not available: {title}. {why}"))
     for name in chosen:
         if warning := costs[name].warning:
-            st.warning(literal(f"{methods[name].title}: {warning}"), icon=":material/hourglass_top:", width=520)
+            st.warning(literal(f"{methods[name].title}: {warning}"), icon=":material/hourglass_top:")
     total = f", about {status.duration(sum(map(seconds.__getitem__, chosen)))} of one core" if chosen else ""
     if st.button(f"Run on these folds{total}", disabled=not chosen):
         _start(beside, chosen)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from capsmodel.arrays import Array
 from capsmodel.evaluation import metrics
 from capsmodel.runs.comparison import Board, Entry
 from dashboard import palette, selection
@@ -30,14 +31,14 @@ def confusions(board: Board, entries: Sequence[Entry], subject: Entry) -> None:
             charts.confusion(counts, names, cell),
             pd.DataFrame(counts, pd.Index(names, name="true"), [f"predicted {name}" for name in names]).reset_index(),
             key="confusion",
-            caption=f"Test graphs of {len(entry.trials)} folds, for one seed. Click a cell to see its graphs.",
+            caption="The test graphs of all finished folds, for one seed. Click a cell to see its graphs.",
             on_select=_remember_cell,
             selection_mode="points",
         )
     with pictures:
         found = tested[(tested["true"] == true) & (tested["predicted"] == predicted)]
         found = found.sort_values(f"score: {names[predicted]}", ascending=False, kind="stable")
-        st.markdown(f"**{len(found)} graphs** are {literal(names[true])} and predicted {literal(names[predicted])}.")
+        st.markdown(f"Truly {literal(names[true])}, predicted {literal(names[predicted])}: **{len(found)}**")
         _pictures(board, found, [names[true]] * len(found), "confused", 6)
 
 
@@ -46,7 +47,7 @@ def _remember_cell() -> None:
         st.session_state["confusion-cell"] = (int(points[0]["y"]), int(points[0]["x"]))
 
 
-def _clicked_cell(counts: np.ndarray) -> tuple[int, int]:
+def _clicked_cell(counts: Array) -> tuple[int, int]:
     """The last cell that was clicked, or else the commonest mistake."""
     cell = st.session_state.get("confusion-cell")
     if cell and max(cell) < len(counts):
@@ -84,7 +85,7 @@ def disagreements(board: Board, entries: Sequence[Entry], subject: Entry) -> Non
     )
     found, names = cases[case], first.run.class_names
     answers = zip(found["true"], found["predicted"], found["predicted by the second"], strict=True)
-    notes = [f"{names[true]}, taken for {names[b if a == true else a]}" for true, a, b in answers]
+    notes = [names[true] + f", not {names[b if a == true else a]}" * (len(names) > 2) for true, a, b in answers]
     _pictures(board, found, notes, "disputed", 12)
 
 
@@ -92,14 +93,12 @@ def _pictures(board: Board, found: pd.DataFrame, notes: Sequence[str], key: str,
     """A page of the graphs in a table of predictions. A click opens one in the fold that tested it."""
     if found.empty:
         return
-    dataset, place = runs.dataset(board.fullest), st.container()
+    graphs, place = runs.dataset(board.fullest).graphs, st.container()
     pages = math.ceil(len(found) / at_once)
     start = (st.pagination(pages, key=f"{key}-page-{len(found)}") - 1) * at_once if pages > 1 else 0
     shown = list(found.iloc[start : start + at_once].itertuples())
     tiles = [
-        Tile(
-            graph := dataset.graphs[row.graph], graph.name or f"Graph {row.graph}", note, palette.class_colour(row.true)
-        )
+        Tile(graphs[row.graph], graphs[row.graph].name or f"Graph {row.graph}", note, palette.class_colour(row.true))
         for row, note in zip(shown, notes[start:], strict=False)
     ]
     models = [run for run in board.runs if run.has_capsules]

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 import pandas as pd
 import streamlit as st
 
+from capsmodel.data.spreadsheet import csv_bytes
 from capsmodel.runs.comparison import Board, Entry
 from capsmodel.runs.store import Run
-from dashboard.components.standings import provenance_help
-from dashboard.export import csv_bytes
+from dashboard.components.standings import show_table
 from dashboard.queries import comparison as tables
 
 SPREAD = "± is the standard deviation over folds, after averaging each fold over its seeds."
@@ -40,16 +40,16 @@ def all_datasets(runs: Sequence[Run]) -> None:
     cells = tables.cells(runs)
     table = tables.overview(cells)
     note = (
-        f"Test accuracy in percent, or PR-AUC where the heading says so. {SPREAD} Split seeds add folds. "
-        "† marks a cell on fewer or other folds than the fullest of its column."
+        f"Test accuracy in percent over ten folds, or PR-AUC where the heading says so. {SPREAD} "
+        "Each split seed adds its folds. † marks a cell on other folds than most of its column."
     )
-    st.dataframe(table, hide_index=True)
+    show_table(table)
     st.caption(note)
     with st.container(horizontal=True):
         _csv("Table as CSV", "methods-by-datasets", lambda: cells, "A row per cell, with the runs that fill it.")
         _latex("methods-by-datasets", lambda: table, note)
     with st.expander("The runs that fill each cell"):
-        st.dataframe(cells, hide_index=True, column_config=provenance_help())
+        show_table(cells)
 
 
 def exports(board: Board, entries: Sequence[Entry]) -> None:

@@ -58,16 +58,20 @@ def _floor(board: Board, metric: Metric) -> float:
     return metric.scale * metric.measure(np.tile(counts, (counts.sum(), 1)), runs.dataset(board.fullest).targets)
 
 
-def finding(board: Board, subject: Entry, rival: Entry | None, metric: Metric) -> None:
-    """The answer in a sentence; before it, where a class is rare, why accuracy is not the measure."""
+def rare_class_note(board: Board) -> None:
+    """Where a class is rare, why accuracy is not the measure."""
     if (rare := board.fullest.rare) is not None:
         share = board.fullest.class_counts[rare] / sum(board.fullest.class_counts)
         st.info(
             f"Only {share:.0%} of the graphs are {literal(board.fullest.class_names[rare])}. Never predicting that "
-            f"class gets {1 - share:.0%} accuracy, so read PR-AUC (floor {100 * share:.0f}) and enrichment (floor 1).",
+            f"class gets {1 - share:.0%} accuracy, so read PR-AUC (floor {share:.2f}) and enrichment (floor 1).",
             icon=":material/balance:",
         )
-    if rival is None:
+
+
+def finding(subject: Entry, entries: Sequence[Entry], metric: Metric) -> None:
+    """The page's answer: `subject` against the best baseline."""
+    if (rival := subject.rival(entries)) is None:
         st.markdown(f"{literal(subject.label)} has nothing to be compared with on these folds yet.")
     else:
         first, _, verdict = literal(subject.sentence(rival, metric)).rpartition(". ")
@@ -85,28 +89,29 @@ def _rows(board: Board, entries: Sequence[Entry], metric: Metric) -> list[charts
 
 
 def ranking(board: Board, entries: Sequence[Entry], metric: Metric) -> None:
-    axis = f"Test {metric.title}" if metric.title.isupper() else f"{metric.title} on test graphs"
+    rows, axis = _rows(board, entries, metric), f"{metric.title} on test graphs"
     chart(
-        charts.intervals(_rows(board, entries, metric), axis, _floor(board, metric), "Majority floor"),
+        charts.intervals(rows, axis, _floor(board, metric), "Majority floor", f".{metric.digits}f"),
         lambda: tables.by_fold(entries, board.metrics),
         key="ranking",
-        caption="Measured here. A large dot is the mean over folds, its bar one standard deviation either way, and "
+        caption="Measured here. A large dot is the mean over folds, its band one standard deviation either way, and "
         "each small dot one fold. Capsule models are in colour.",
     )
-    st.dataframe(tables.results(entries, board.metrics), hide_index=True, column_config=provenance_help())
+    show_table(tables.results(entries, board.metrics))
     if len(quoted := tables.quoted(board.fullest.dataset_name)):
         with st.expander(f"Quoted from papers, not measured here ({len(quoted)})", icon=":material/format_quote:"):
             st.caption("These come from other folds and often other protocols, so none is paired with a run.")
-            st.dataframe(quoted, hide_index=True)
+            show_table(quoted)
 
 
-def provenance_help() -> dict[str, st.column_config.Column]:
+def show_table(table: pd.DataFrame) -> None:
     about = {
         "Seeds": "Repeated seeds are averaged within each fold.",
         "Settings tried": "How many settings each fold chose among on its validation graphs, epochs aside.",
         "Variants run": "How many sets of settings of this method you ran. The best of many looks better than it is.",
     }
-    return {name: st.column_config.Column(help=text) for name, text in about.items()}
+    columns = {name: st.column_config.Column(help=text) for name, text in about.items()}
+    st.dataframe(table, hide_index=True, column_config=columns, height="content" if len(table) <= 30 else "auto")
 
 
 def differences(entries: Sequence[Entry], subject: Entry, metric: Metric) -> None:
@@ -124,13 +129,12 @@ def differences(entries: Sequence[Entry], subject: Entry, metric: Metric) -> Non
         st.caption("No other method has finished one of these folds yet.")
         return
     table = pd.DataFrame(lines, columns=["against", "shared folds", "difference", "low", "high", "p", "finding"])
+    axis = f"{metric.title}: {chart_text(subject.label)} minus each method"
     chart(
-        charts.intervals(
-            rows, f"{metric.title}: {chart_text(subject.label)} minus each method", 0, "No difference", "+"
-        ),
+        charts.intervals(rows, axis, 0, "No difference", f"+.{metric.digits}f"),
         table,
         key="differences",
-        caption=f"Right of the line, {literal(subject.label)} is ahead. A bar is the {CONFIDENCE:.0%} interval of the "
+        caption=f"Right of the line, {literal(subject.label)} is ahead. A band is the {CONFIDENCE:.0%} interval of the "
         "fold-by-fold difference, widened because folds share training graphs (Nadeau and Bengio). It is in colour "
         "if it leaves out zero; among twenty equal methods, about one would be by chance.",
     )

@@ -1,9 +1,11 @@
 """The tables of the Compare page."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import pandas as pd
 
+from capsmodel.data.splits import FOLDS
 from capsmodel.evaluation import published
 from capsmodel.evaluation.metrics import Metric
 from capsmodel.runs.comparison import Board, Entry, Trial, group, pool
@@ -90,13 +92,12 @@ def cells(runs: Sequence[Run]) -> pd.DataFrame:
     rows = []
     for title, same in columns.items():
         entries, headline = pool(same), Board(tuple(same)).metrics[0]
-        usual = max((entry.trials.keys() for entry in entries), key=len, default=None)
-        rows += [
-            {"Method": entry.label, "Dataset": title}
-            | {"Result": entry.spread(headline) + " †" * (entry.trials.keys() != usual), **_provenance(entry)}
-            | {"Runs": ", ".join(run.id for run in entry.runs)}
-            for entry in entries
-        ]
+        coverage = [frozenset(entry.trials) for entry in entries]
+        usual = max(Counter(coverage).items(), key=lambda pair: (pair[1], len(pair[0])), default=[None])[0]
+        for entry, folds in zip(entries, coverage, strict=True):
+            result = entry.spread(headline) + f" ({len(folds)} folds)" * (len(folds) != FOLDS) + " †" * (folds != usual)
+            cell = {"Method": entry.label, "Dataset": title, "Result": result.replace("(1 folds)", "(1 fold)")}
+            rows.append(cell | _provenance(entry) | {"Runs": ", ".join(run.id for run in entry.runs)})
     return pd.DataFrame(rows)
 
 

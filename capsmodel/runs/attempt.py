@@ -62,7 +62,7 @@ class Attempt:
     def handle(self, message: Message) -> None:
         match message.kind:
             case "fetch":
-                self.line.send(Message("file", files=self._fetch(message.facts["name"])))
+                self.line.send(Message(message.facts["name"], files=self._fetch(message.facts["name"])))
             case "progress":
                 self._measure(message.facts)
             case "prepared":

@@ -6,14 +6,14 @@ import re
 import shutil
 import time
 import uuid
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from capsmodel import registry, workspace
-from capsmodel.data import schemes, storage
+from capsmodel.data import catalogue, schemes, storage
 from capsmodel.data.dataset import Dataset
 from capsmodel.data.splits import Fold
 from capsmodel.errors import CapsError, InputError
@@ -22,7 +22,7 @@ from capsmodel.runs.status import State, state, states
 from capsmodel.runs.store import Run
 from capsmodel.training import balance
 
-__all__ = ["beside", "cancel", "delete", "find_reusable", "resume", "state", "states", "submit", "wait"]
+__all__ = ["beside", "cancel", "delete", "find_reusable", "resume", "state", "states", "submit", "train", "wait"]
 
 SCHEDULER = "CAPSMODEL_SCHEDULER"
 _SAME_RESULT = ("fold_keys", "method", "settings", "seed", "code", "plugin_hash", "versions")
@@ -47,6 +47,14 @@ def submit(dataset: Dataset, method: str, *, reuse: bool = False, scheduler: str
         except BaseException:
             shutil.rmtree(run.folder, ignore_errors=True)
             raise
+    return run
+
+
+def train(dataset: Dataset | str, model: str = "capsgnn", **choices: Any) -> Run:
+    """`submit` a run on a dataset or its name, and wait until it is finished."""
+    run = submit(catalogue.load(dataset) if isinstance(dataset, str) else dataset, model, **choices)
+    if (end := wait(run)).status != "finished":
+        raise CapsError(f"Run {run.id}: {end.status}. {end.error or ''}\n{end.details or ''}".strip())
     return run
 
 
@@ -190,15 +198,11 @@ def delete(run: Run | str) -> None:
                 unused.unlink()
 
 
-def wait(run: Run, report: Callable[[State], None] | None = None, timeout: float = float("inf")) -> State:
-    """Block until the run is no longer queued or running, showing `report` its state now and then."""
+def wait(run: Run, timeout: float = float("inf")) -> State:
+    """Block until the run is no longer queued or running."""
     deadline = time.monotonic() + timeout
-    while True:
-        now = state(run)
-        if report:
-            report(now)
-        if not now.active:
-            return now
+    while (now := state(run)).active:
         if time.monotonic() > deadline:
             raise TimeoutError(f"Run {run.id} is still {now.status} after {timeout:g} s.")
         time.sleep(0.25)
+    return now

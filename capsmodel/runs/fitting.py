@@ -54,7 +54,7 @@ class Fitter(Task):
 
     def serve(self) -> None:
         while True:
-            order = self.inbox.get().facts
+            order = self._next("fit").facts
             try:
                 last = Message("finished", files=self._fit(order))
             except Stopped:
@@ -107,7 +107,11 @@ class Fitter(Task):
 
     def _fetch(self, name: str) -> bytes | None:
         Message("fetch", {"name": name}).write(self.outgoing)
-        return self.inbox.get().files.get(name)
+        return self._next(name).files.get(name)
+
+    def _next(self, kind: str) -> Message:
+        """Skips answers that were meant for a child which died, and which this one replaces on a cluster."""
+        return next(message for message in iter(self.inbox.get, None) if message.kind == kind)
 
     def progress(self, done: float, history: Sequence[Epoch] = ()) -> None:
         if time.monotonic() - self.reported >= _REPORT_SECONDS:

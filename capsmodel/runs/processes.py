@@ -17,7 +17,10 @@ _THREADS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLI
 
 @dataclass(frozen=True)
 class Message:
-    """To a child: fit, file, stop. From it: fetch, progress, prepared, checkpoint, then finished, stopped or failed."""
+    """A child gets "fit", perhaps "stop", and for each "fetch" that it sends, the file of that name.
+
+    It also sends "progress", "prepared" and "checkpoint", and at last "finished", "stopped" or "failed".
+    """
 
     kind: str
     facts: dict[str, Any] = field(default_factory=dict)

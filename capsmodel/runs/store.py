@@ -142,7 +142,10 @@ class Run(BaseModel):
 
     def model(self, fold: int) -> CapsuleModel:
         weights, (method, _) = self.weights(fold), self.implementation()
-        return method.load(weights, method.settings.model_validate(self.settings))
+        try:
+            return method.load(weights, method.settings.model_validate(self.settings))
+        except (RuntimeError, LookupError, TypeError, ValueError) as error:
+            raise CapsError(f"The weights and settings of run {self.id} do not fit {method.title}.") from error
 
     def implementation(self) -> tuple[Method, Plugin | None]:
         """The method as it was when the run was made. A run never causes a file to be executed."""

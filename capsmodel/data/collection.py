@@ -63,6 +63,7 @@ def local_zips() -> dict[str, Path]:
 
 
 def download(name: str) -> Path:
+    """From the collection's site, or from the address in `CAPSMODEL_MIRROR`, which may also be "off"."""
     import pooch
 
     def fetch(url: str, partial: str, _: Any) -> None:
@@ -73,16 +74,22 @@ def download(name: str) -> Path:
                 raise zipfile.BadZipFile
 
     pooch.get_logger().setLevel("WARNING")
-    advice = f"Get {URL}/{name}.zip and put it in {folders()[0]}"
+    mirror = os.environ.get("CAPSMODEL_MIRROR") or URL
+    url = f"{URL if mirror == 'off' else mirror.rstrip('/')}/{name}.zip"
+    advice = f"Get {url} and put it in {folders()[0]}"
+    if mirror == "off":
+        raise InputError(f"There is no dataset {name!r} here, and downloads are off. {advice}")
     try:
-        return Path(pooch.retrieve(f"{URL}/{name}.zip", None, f"{name}.zip", folders()[-1], downloader=fetch))
+        return Path(pooch.retrieve(url, None, f"{name}.zip", folders()[-1], downloader=fetch))
     except zipfile.BadZipFile as error:
         raise InputError(f"The download of {name} was a web page or a damaged file, not a zip. {advice}") from error
     except OSError as error:  # which every error of requests is
         if getattr(getattr(error, "response", None), "status_code", None) == 404:
             raise InputError(f"There is no dataset {name!r}, here or in the TU collection.") from error
         cause = error.strerror or "the network is offline or the transfer was cut short"
-        raise InputError(f"The dataset {name} is not here and could not be downloaded: {cause}. {advice}") from error
+        raise InputError(
+            f"There is no dataset {name!r} here, and it could not be downloaded: {cause}. {advice}"
+        ) from error
 
 
 def read(name: str, file: Path) -> Dataset:

@@ -86,7 +86,7 @@ def _features(data: Any) -> Array:
 
 def _one_hot_columns(data: Any) -> int:
     """How many of the last columns hold only 0 and 1."""
-    return int(np.isin(_features(data), (0, 1)).all(axis=0)[::-1].cumprod().sum())
+    return int(np.cumprod(np.isin(_features(data)[:, ::-1], (0, 1)).all(axis=0)).sum())
 
 
 def _is_one_hot(data: Any, columns: int) -> bool:

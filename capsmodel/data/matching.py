@@ -39,7 +39,7 @@ class Matcher:
             graph, warning = step(graph)
             warnings += filter(None, [warning])
         if objection := self._objection(graph):
-            return Match(graph, (), objection)
+            return Match(graph, (f"No verdict. {objection}",), objection)
         return Match(graph, (*warnings, *self._doubts(graph)), None)
 
     def _labels(self, graph: Graph) -> tuple[Graph, str | None]:
@@ -56,8 +56,8 @@ class Matcher:
             strange = sorted(present - self.labels)
             new = {label: known for label in strange if (known := self.spellings.get(label.casefold(), label)) != label}
             how = "without regard to case"
-        warning = f"Labels were read {how}: {listed([f'{old} as {new[old]}' for old in new], 8)}." if new else None
-        return replace(graph, labels=tuple(new.get(label, label) for label in graph.labels)), warning
+        warning = f"Labels were read {how}: {listed([f'{old} as {new[old]}' for old in new], 8)}."
+        return replace(graph, labels=tuple(new.get(label, label) for label in graph.labels)), warning if new else None
 
     def _hydrogens(self, graph: Graph) -> tuple[Graph, str | None]:
         kind, labels = self.dataset.node_kind, graph.labels or ()

@@ -12,6 +12,7 @@ from rdkit.SimDivFilters import rdSimDivPickers
 from capsmodel import limits
 from capsmodel.arrays import Array
 from capsmodel.data.graph import Graph
+from capsmodel.data.splits import Fold
 
 CLUSTER_SIMILARITIES = (0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
 LARGEST_CLUSTER = 0.1  # one fold's share
@@ -36,6 +37,13 @@ def nearest(queries: Sequence[Graph], references: Sequence[Graph]) -> tuple[Arra
         similarities[index] = best = max(row)
         positions[index] = row.index(best)
     return positions, similarities
+
+
+def held_out(graphs: Sequence[Graph], folds: Sequence[Fold]) -> Array:
+    """Each test molecule's similarity to the nearest training molecule of its fold. Large folds are sampled."""
+    tests = ([graphs[index] for index in fold.test[:: 1 + len(fold.test) // 500]] for fold in folds)
+    trains = ([graphs[index] for index in fold.train] for fold in folds)
+    return np.concatenate([nearest(test, train)[1] for test, train in zip(tests, trains, strict=True)])
 
 
 def clusters(graphs: Sequence[Graph]) -> Array:

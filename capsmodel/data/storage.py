@@ -24,7 +24,7 @@ _digests: WeakKeyDictionary[Dataset, str] = WeakKeyDictionary()
 
 def to_bytes(dataset: Dataset) -> bytes:
     graphs, vocabularies = dataset.graphs, {}
-    arrays = {
+    arrays: Arrays = {
         "targets": dataset.targets.astype(np.int64),
         "sizes": np.array([(graph.num_nodes, graph.num_edges) for graph in graphs], np.int64),
         "edges": np.concatenate([graph.edges for graph in graphs], dtype=np.int32),

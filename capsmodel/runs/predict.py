@@ -28,7 +28,7 @@ class Prediction:
     graph: Graph  # as the models saw it
     class_names: tuple[str, ...]
     fold_lengths: Array  # (folds, K)
-    doubts: tuple[str, ...]
+    warnings: tuple[str, ...]
     objection: str | None  # why the models cannot judge the graph; then the lengths mean nothing
 
     @property
@@ -48,10 +48,6 @@ class Prediction:
     def agreeing(self) -> int:
         """How many folds give the verdict on their own."""
         return int((self.fold_lengths.argmax(axis=1) == self.lengths.argmax()).sum())
-
-    @property
-    def warnings(self) -> tuple[str, ...]:
-        return (f"No verdict. {self.objection}",) if self.objection else self.doubts
 
 
 @lru_cache(maxsize=20)
@@ -87,7 +83,13 @@ def predict(run: Run, graphs: Sequence[Graph]) -> list[Prediction]:
     capsules = model(run, first).capsules(matched)
     lengths = np.stack([capsules.lengths, *(model(run, fold).capsules(matched).lengths for fold in others)], axis=1)
     return [
-        Prediction(match.graph, run.class_names, own, match.warnings + (_OUTLIER,) * far, match.objection)
+        Prediction(
+            match.graph,
+            run.class_names,
+            own,
+            match.warnings + (_OUTLIER,) * (far and not match.objection),
+            match.objection,
+        )
         for match, own, far in zip(matches, lengths, _outliers(run, first, capsules.layers), strict=True)
     ]
 

@@ -18,6 +18,8 @@ from capsmodel.runs.predict import Prediction
 from capsmodel.runs.store import Run
 from capsmodel.training.balance import margins
 
+SIMILARITY = "nearest similarity"
+
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
@@ -93,7 +95,7 @@ def _nearest_compounds(run: Run, folds: Sequence[int], graphs: Sequence[Graph]) 
     return {
         k: {
             "nearest training compound": dataset.graphs[index].name,
-            "nearest similarity": similarity,
+            SIMILARITY: similarity,
             "nearest class": dataset.class_names[dataset.targets[index]],
             "nearest SMILES": dataset.graphs[index].smiles,
         }

@@ -60,7 +60,7 @@ def _changes(reading: Reading, options: Options) -> list[str]:
     total: Counter[str] = Counter()
     for record in reading.records:
         total.update(record.changes)
-    notes = [f"{change.capitalize()}: {count:,}." for change, count in total.items() if count]
+    notes = [change.format(count) for change, count in total.items() if count]
     if any(graph.smiles for graph in reading.graphs):
         notes.append("Nodes are heavy atoms, labelled by element. Stereochemistry is ignored.")
         steps = [CLEANING[step] for step in options.cleaning]

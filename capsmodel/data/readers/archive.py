@@ -24,6 +24,8 @@ class Archive:
             path = PureWindowsPath(member.filename)  # splits at both kinds of slash
             if path.anchor or ".." in path.parts:
                 raise InputError(f"The zip has a path that leads outside its folder: {member.filename!r}.")
+            if member.header_offset < 0:
+                raise zipfile.BadZipFile
             if member.flag_bits & 1:
                 raise InputError("The zip is protected by a password. Zip the files again without one.")
             # zipfile holds only these two methods to the declared size while it unpacks.
@@ -50,7 +52,7 @@ def open_archive(source: Path | IO[bytes]) -> Iterator[Archive]:
     try:
         with zipfile.ZipFile(source) as zipped:
             yield Archive(zipped)
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError) as error:
         raise InputError("The zip is damaged or cut short.") from error
 
 

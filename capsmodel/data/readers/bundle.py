@@ -4,7 +4,7 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -139,10 +139,11 @@ def _class_table(name: str, table: Table, aliases: Mapping[str, str]) -> dict[st
     head = table.rows[:HEAD]
     for position in range(min(max(map(len, head), default=0), HEAD)):
         hits = [k for k, row in enumerate(head) if file(cell(row, position))]
-        # A bare number may name a file, but it is a node unless something else says so.
-        telling = hits and (_CLASSES.search(PurePosixPath(name).name) or not cell(head[hits[0]], position).isdigit())
-        if telling and 2 * len(hits) >= len(head) - 1:
-            has_header = hits[0] > 0 and "." not in cell(head[hits[0] - 1], position)
+        if not hits or 2 * len(hits) < len(head) - 1:
+            continue
+        has_header = hits[0] > 0 and "." not in cell(head[hits[0] - 1], position)
+        # Without its extension, the name of a file may as well be that of a node.
+        if "." in head[hits[0]][position] or _CLASSES.search(" ".join([PurePosixPath(name).name, *head[0]])):
             header = table.below(hits[0] - 1).header() if has_header else ()
             header = header or tuple("file" if k == position else "class" for k in range(2))
             rows = ((file(cell(row, position)), row) for row in table.rows)
@@ -160,9 +161,17 @@ def _pair(tables: Mapping[str, Table]) -> dict[str, str]:
     return {name: named[stem] for name in others if (stem := key(_ROLE.sub("", name))) in named}
 
 
+def _folders(names: Collection[str]) -> dict[str, str]:
+    """The folder that may be each file's class: its own, or the one above where every graph has a folder to itself."""
+    parents = {name: PurePosixPath(name).parent for name in names}
+    if len(set(parents.values())) == len(names) and len({parent.parent for parent in parents.values()}) > 1:
+        parents = {name: parent.parent for name, parent in parents.items()}
+    return {name: parent.name for name, parent in parents.items()} if len(set(parents.values())) > 1 else {}
+
+
 def _merge(readings: Mapping[str, Reading], fields: Mapping[str, Mapping[str, str]], notes: Sequence[str]) -> Reading:
     records, several = [], len(readings) > 1
-    by_folder = len({PurePosixPath(name).parent for name in readings}) > 1
+    folders = _folders(readings)
     for name, reading in readings.items():
         path, many = PurePosixPath(name), len(reading.records) > 1
         stem = path.name.partition(":")[2] or PurePosixPath(path.name.removesuffix(".gz")).stem
@@ -171,7 +180,7 @@ def _merge(readings: Mapping[str, Reading], fields: Mapping[str, Mapping[str, st
             graph = record.graph
             if graph is not None and not graph.name:
                 graph = replace(graph, name=f"{stem}, {record.place}" if many else stem)
-            beside = ({"file": name} if several else {}) | ({"folder": path.parent.name} if by_folder else {})
+            beside = ({"file": name} if several else {}) | ({"folder": folders[name]} if folders else {})
             records.append(
                 replace(record, graph=graph, place=place, fields={**beside, **record.fields, **fields.get(name, {})})
             )

@@ -13,8 +13,10 @@ from capsmodel.data.readers.record import Record
 from capsmodel.data.readers.text import clean, key
 from capsmodel.errors import InputError
 
-LOOPS, REPEATS = "self loops dropped", "repeated or opposite edges merged"
-DIRECTED, WEIGHTED = "directed graphs read as undirected", "graphs whose edge weights were dropped"
+# A change is a sentence for the user, with room for its count if it needs one.
+LOOPS, REPEATS = "Self loops dropped: {:,}.", "Repeated or opposite edges merged: {:,}."
+DIRECTED, WEIGHTED = "Edge direction was dropped.", "Edge weights were dropped."
+NESTED = "Nested graphs were flattened, and the nodes that held them kept."
 EDGE_LABELS = ("bond", "bondtype", "label", "interaction")
 WEIGHTS = ("weight", "value")
 ITEMS = 12_000_000  # tags, JSON containers or lines: what a parser can hold in about 3 GB
@@ -88,7 +90,7 @@ class Draft:
         limits.check(len(ids), limits.NODES, "nodes in one graph")
         position.update(zip(ids, range(len(ids)), strict=True))
         if self.nodes:
-            self.changes["nodes added that only an edge names"] = len(ids) - len(self.nodes)
+            self.changes["Nodes added that only an edge names: {:,}."] = len(ids) - len(self.nodes)
         limits.check(len(ids) * len(set().union(*self.nodes.values())), CELLS, "node attribute values")
         columns: dict[str, list[str]] = defaultdict(lambda: [""] * len(ids))
         for index, values in enumerate(self.nodes.values()):

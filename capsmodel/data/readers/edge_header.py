@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import replace
+from itertools import compress
 
 from capsmodel.data.readers.record import AmbiguousError, Options
-from capsmodel.data.readers.table import HEAD, Row, Table, column
+from capsmodel.data.readers.table import HEAD, Row, Table, cell, column
 from capsmodel.data.readers.text import key, number
 from capsmodel.errors import InputError
 
+SAMPLE = 100_000  # rows that are searched for a node
 _NOUNS = ("", "id", "node", "nodeid", "name", "vertex")
 _STEMS = ("node", "vertex", "id", "protein", "gene", "atom", "atomindex", "user", "actor", "interactor")
 SOURCES = (
@@ -26,7 +28,7 @@ _NOT_ENDS = re.compile(r"column1|id|index|edgeid|weight|type|label|interaction|r
 def locate(table: Table, options: Options) -> tuple[Table, Row, tuple[int, int]]:
     """The rows of edges, the column names (none without a header) and the positions of the ends."""
     start = None if options.header is False else table.find(SOURCES, TARGETS)
-    if start is not None and (options.header or not _recurs(table, start)):
+    if start is not None and (options.header or _recurring(table, start) < (1 if start else 2)):
         table = table.below(start)
         header = table.header()
         source, target = column(header, SOURCES), column(header, TARGETS)
@@ -39,7 +41,7 @@ def locate(table: Table, options: Options) -> tuple[Table, Row, tuple[int, int]]
         _check_plausible(table, options)
         return table, (), (0, 1)
     header = table.header()
-    ends = [k for k, name in enumerate(header) if not _NOT_ENDS.fullmatch(key(name))]
+    ends = [k for k, name in enumerate(header) if len(header) == 2 or not _NOT_ENDS.fullmatch(key(name))]
     if len(ends) < 2 or (len(header) > 3 and not _share_nodes(_body(table), ends[0], ends[1])):
         raise InputError("No graph was recognised in the table. Name the columns of an edge list source and target.")
     _check_plausible(_body(table), options)
@@ -47,22 +49,25 @@ def locate(table: Table, options: Options) -> tuple[Table, Row, tuple[int, int]]
 
 
 def _body(table: Table) -> Table:
-    """The rows below the header and any row of units."""
-    units = len(table.rows) > 1 and all(not text or text[0] + text[-1] in ("()", "[]") for text in table.rows[1])
-    if units and not any(text.startswith(("(", "[")) for row in table.rows[2:3] for text in row):
-        table = replace(table, notes=(*table.notes, f"Skipped as units: row {table.numbers[1]}."))
-        return replace(table, rows=table.rows[2:], numbers=table.numbers[2:])
-    return replace(table, rows=table.rows[1:], numbers=table.numbers[1:])
+    """The rows below the header, without a row of units or the header again, as in files that were joined."""
+    header, rows, numbers, notes = table.rows[0], table.rows[1:], table.numbers[1:], table.notes
+    bracketed = [all(not text or text[0] + text[-1] in ("()", "[]") for text in row) for row in rows[:2]]
+    if bracketed == [True, False]:
+        rows, numbers, notes = rows[1:], numbers[1:], (*notes, f"Skipped as units: row {numbers[0]}.")
+    if header in rows and not any(_shape(header)):
+        kept = [row != header for row in rows]
+        rows, numbers = list(compress(rows, kept)), list(compress(numbers, kept))
+    return replace(table, rows=rows, numbers=numbers, notes=notes)
 
 
-def _recurs(table: Table, index: int) -> bool:
-    """Whether a row's first two cells name a node that another row names too."""
-    names = set(table.rows[index][:2]) - {""}
-    return any(not names.isdisjoint(row[:2]) for row in table.rows[index + 1 :] if row != table.rows[index])
+def _recurring(table: Table, index: int) -> int:
+    """How many of a row's first two cells are nodes of later rows."""
+    this = table.rows[index]
+    return len(set(this[:2]) & {text for row in table.rows[index:SAMPLE] if row != this for text in row[:2] if text})
 
 
 def _share_nodes(table: Table, first: int, second: int) -> bool:
-    rows = [row for row in table.rows[:100_000] if len(row) > max(first, second)]
+    rows = [row for row in table.rows[:SAMPLE] if len(row) > max(first, second)]
     return not {row[first] for row in rows}.isdisjoint(row[second] for row in rows)
 
 
@@ -80,7 +85,7 @@ def _start(table: Table, options: Options) -> tuple[int, bool]:
             continue
         if not row[0]:
             return index, True
-        known = numeric or _recurs(table, index)
+        known = numeric or _recurring(table, index) > 0
         next_fits = _shape(rows[index + 1]) == usual
         if not known and (len(row) != len(usual) or not next_fits or (apart and _shape(row) == usual and index < 5)):
             if next_fits and len(row) == len(usual) - 1 and rows[index + 1][0] == "1" and not apart:
@@ -107,33 +112,24 @@ def _counts(table: Table, index: int) -> bool:
 def _check_plausible(table: Table, options: Options) -> None:
     """Refuse what would pass for an edge list without being one."""
     head = table.rows[:1000]
-    widths = {len(row) for row in head}
-    if max(widths, default=0) < 2:
+    width = max(map(len, head), default=0)
+    if width < 2:
         raise InputError("No graph was recognised: an edge list needs two nodes in each row.")
     if options.layout == "edges":
         return
-    cells = [text for row in head for text in row[:50] if text]
-    numbers = [value for text in cells if (value := number(text)) is not None]
-    mostly_numbers = len(numbers) > 0.7 * len(cells)
-    if (
-        max(widths) > 3
-        and mostly_numbers
-        and 4 * numbers.count(0) > len(numbers)
-        and not any(number(r[0]) not in (0, 1, None) for r in head[:-1])
-    ):
-        raise InputError(
-            f"The table looks like an adjacency matrix, but it has {len(table.rows)} rows of {max(widths)}."
-        )
-    if len(widths) > 1 and len({row[0] for row in head}) == len(head) and (max(widths) > 2):
+    second = {number(row[1]) for row in head if len(row) > 1}
+    zeros = sum(number(text) == 0 for row in head for text in row[:50])
+    if width > 3 and 4 * zeros > len(head) * min(width, 50) and (second <= {0, 1, None} or width > 5):
+        raise InputError(f"The table looks like an adjacency matrix, but it has {len(table.rows)} rows of {width}.")
+    linked = _share_nodes(table, 0, 1)
+    ragged = width > 2 and min(map(len, head)) < width and len({row[0] for row in head}) == len(head)
+    if ragged and (linked or _share_nodes(table, 0, 2)):
         answers = {"One edge, then its data": "edges", "A node, then all its neighbours": "neighbours"}
-        if _share_nodes(table, 0, 1) or _share_nodes(table, 0, 2):
-            raise AmbiguousError("Each row could be one edge or a list of neighbours.", "layout", answers)
-    fractions = [sum(bool(re.fullmatch(r"-?\d+[.,]\d+", row[k])) for row in head if len(row) > k) for k in (0, 1)]
-    uneven = any((number(text) or 0) % 1 for row in head for text in row[:2])
-    wordy = max(widths) > 2 and not any(number(text) is not None for row in head for text in row[2:])
-    if (mostly_numbers and (uneven or (max(fractions) == len(head) and not min(fractions)))) or (
-        (wordy or max(widths) > 5) and not _share_nodes(table, 0, 1)
-    ):
+        raise AmbiguousError("Each row could be one edge or a list of neighbours.", "layout", answers)
+    decimal = [all(re.fullmatch(r"-?\d+[.,]\d+", cell(row, k)) for row in head) for k in (0, 1)]
+    fractional = all(all(_shape(row[:2])) for row in head) and any((number(row[0]) or 0) % 1 for row in head)
+    wordy = width > 2 and not any(any(_shape(row[2:])) for row in head)
+    if fractional or decimal[0] != decimal[1] or ((wordy or width > 5) and not linked):
         raise InputError(
             "No graph was recognised: the first two columns do not look like nodes. "
             "Name the columns of an edge list source and target, or give --layout edges."

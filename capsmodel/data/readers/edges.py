@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import chain
 from operator import itemgetter
 
-from capsmodel import limits
 from capsmodel.data.readers.draft import DIRECTED, EDGE_LABELS, WEIGHTED, WEIGHTS, Draft
 from capsmodel.data.readers.edge_header import SOURCES, TARGETS, locate
 from capsmodel.data.readers.record import Options, Reading, Record, each
@@ -39,13 +38,10 @@ def _screen(table: Table, ends: tuple[int, int]) -> tuple[Sequence[Row], list[st
         table.rows if min(map(len, table.rows)) >= width else [row + ("",) * (width - len(row)) for row in table.rows]
     )
     names = set(chain.from_iterable(map(pair, rows)))
-    limits.check(
-        len(names) - 100, limits.NODES * (1 if ends == (0, 1) and len(rows[0]) == 2 else 100), "nodes in one graph"
-    )
-    words = {name for name in names if number(name) is None}
+    words = {name for name in names if not name.isdecimal() and number(name) is None}
     numbered = 2 * len(words) < len(names)
     absent = {name for name in words if not name or (is_missing(name) and (numbered or name[0] == "#"))}
-    if key(rows[-1][0]) in ("total", "totals", "sum") and len(rows) > 1:
+    if key(rows[-1][0]) in ("total", "totals", "sum") and not any(rows[-1][0] in row for row in rows[:-1]):
         absent.add(rows[-1][0])
     skipped = [str(n) for n, row in zip(table.numbers, rows, strict=True) if absent & set(pair(row))] if absent else []
     notes = [f"Skipped for want of a source or a target: row {listed(skipped)}."] if skipped else []
@@ -82,7 +78,8 @@ def read(table: Table, options: Options, nodes: Table | None = None) -> Reading:
     rows, notes = _screen(table, ends)
     if header:
         notes.insert(0, f"Edges run between the columns {header[ends[0]]!r} and {header[ends[1]]!r}.")
-    node_header, node_rows = (), {}
+    node_header: Row = ()
+    node_rows = {}
     if nodes is not None:
         nodes = nodes.below(nodes.find(NODE_IDS) or 0)
         node_header = nodes.header()

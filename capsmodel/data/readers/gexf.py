@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element
 
-from capsmodel.data.readers.draft import DIRECTED, Draft
+from capsmodel.data.readers.draft import DIRECTED, NESTED, Draft
 from capsmodel.data.readers.record import Reading, Record, each, numbered
 
 
@@ -24,8 +24,8 @@ def _graph(graph: Element) -> Record:
         return found
 
     draft = Draft(graph.get("name", ""), directed=graph.get("defaultedgetype") == "directed")
-    draft.changes["dynamic graphs with all times merged"] = graph.get("mode") == "dynamic"
-    draft.changes["nested graphs flattened"] = len(graph.findall(".//node/nodes"))
+    draft.changes["All times of a dynamic graph were merged."] = graph.get("mode") == "dynamic"
+    draft.changes[NESTED] = len(graph.findall(".//node/nodes"))
     for node in graph.iter("node"):
         draft.node(node.get("id"), values(node))
     for edge in graph.iter("edge"):

@@ -20,8 +20,8 @@ def _parse(text: str) -> Items:
     for match in _ITEM.finditer(text.rstrip()):
         closing, name, opening, quoted, bare, stray = match.groups()
         if opening:
-            stack[-1].append((name, inner := []))
-            stack.append(inner)
+            stack.append([])
+            stack[-2].append((name, stack[-1]))
             limits.check(len(stack), 100, "levels of nesting")
         elif name:
             stack[-1].append((name, whole(bare) if quoted is None else html.unescape(quoted)))

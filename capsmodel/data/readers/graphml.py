@@ -3,7 +3,7 @@
 from itertools import islice
 from xml.etree.ElementTree import Element
 
-from capsmodel.data.readers.draft import DIRECTED, Draft
+from capsmodel.data.readers.draft import DIRECTED, NESTED, Draft
 from capsmodel.data.readers.record import Reading, Record, each, numbered
 from capsmodel.errors import InputError
 
@@ -41,7 +41,7 @@ def read(root: Element) -> Reading:
         draft = Draft(fields=values(graph), directed=graph.get("edgedefault") == "directed")
         if not draft.name and graph.get("id") != "G":  # which is what most writers call every graph
             draft.name = graph.get("id", "")
-        draft.changes["nested graphs flattened"] = len(graph.findall(".//graph"))
+        draft.changes[NESTED] = len(graph.findall(".//graph"))
         for node in graph.iter("node"):
             draft.node(node.get("id"), values(node))
         for edge in graph.iter("edge"):

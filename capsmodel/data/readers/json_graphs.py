@@ -79,8 +79,9 @@ def _parts(graph: Any) -> tuple[dict[str, Any], list[Any], list[Any]]:
     fields = _flat({**whole_graph, "properties": whole_graph.get("graph")})
     inner = whole_graph.get("elements", whole_graph)
     if isinstance(inner, list):
-        is_edge = [not isinstance(item, dict) or bool(_flat(item).keys() & {"source", "from"}) for item in inner]
-        return fields, *([item for item, edge in zip(inner, is_edge, strict=True) if edge == k] for k in (False, True))
+        nodes: Any = [item for item in inner if isinstance(item, dict) and not _flat(item).keys() & {"source", "from"}]
+        are_nodes = set(map(id, nodes))
+        return fields, nodes, [item for item in inner if id(item) not in are_nodes]
     nodes = inner.get("nodes") or []
     if isinstance(nodes, dict):
         nodes = [{**(item if isinstance(item, dict) else {"label": item}), "id": name} for name, item in nodes.items()]
@@ -111,7 +112,7 @@ def _graph(graph: Any, options: Options) -> Record:
             node = {**node[1], "id": node[0]}
         values = _flat(node) if isinstance(node, dict) else {"id": node}
         draft.node(_id(values.pop("id" if "id" in values else "key", position)), values)
-    labels = graph.get("labels", graph.get("features", {})) if isinstance(graph, dict) else {}
+    labels: Any = graph.get("labels", graph.get("features", {})) if isinstance(graph, dict) else {}
     for node, label in labels.items() if isinstance(labels, dict) else enumerate(labels):
         draft.nodes[str(node)] = draft.nodes.get(str(node), {}) | {"labels": str(label)}
     for edge in edges:
@@ -137,7 +138,7 @@ def _resolve_ends(draft: Draft) -> None:
     for how, index in (("name", by_name), ("position", by_position)):
         if used <= index.keys() and len(index) == len(draft.nodes):
             draft.ends = [index[end] for end in draft.ends]
-            draft.changes[f"graphs whose edges name nodes by {how}"] = 1
+            draft.changes[f"Edges name nodes by {how}, not by id."] = 1
             return
 
 

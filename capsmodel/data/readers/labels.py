@@ -12,8 +12,8 @@ from capsmodel.data.readers.text import key, listed, number, whole
 from capsmodel.errors import InputError
 
 # Names that promise a category, the best first. The others qualify only if their values repeat.
-_CATEGORIES = ("element", "symbol", "atom", "atomtype", "atomicnum", "atomicnumber", "labels", "nodelabel", "nodetype")
-_CATEGORIES += ("type", "category", "kind", "class", "group")
+_OF_ATOMS = ("element", "symbol", "atom", "atomtype", "atomicnum", "atomicnumber")
+_CATEGORIES = (*_OF_ATOMS, "labels", "nodelabel", "nodetype", "type", "category", "kind", "class", "group")
 _DISPLAY = {"x", "y", "z", "r", "g", "b", "size", "width", "height", "shape", "fill", "ic", "bc", "selected", "suid"}
 _DISPLAY |= {"weight", "degree", "description", "url", "parent", "graph", "graphid", "index", "xfact", "yfact", "gid"}
 
@@ -82,7 +82,7 @@ def apply(reading: Reading, options: Options) -> Reading:
     def finish(record: Record) -> Record:
         if (graph := record.graph) is None:
             return record
-        if (name := chosen[frozenset(record.columns)]) in record.columns:
+        if (name := chosen[frozenset(record.columns)]) and name in record.columns:
             graph = replace(graph, labels=_labels(name, record.columns[name]))
         elif options.label == NO_LABEL:
             graph = replace(graph, labels=None, atoms=None, smiles=None)

@@ -80,7 +80,7 @@ def read(table: Table, options: Options) -> Reading | None:
         rows = table.rows[start:]
         if (found := _find(rows)) is not None:
             break
-        if len(rows[0]) > 1 and all(number(text) is not None for text in rows[0]):
+        if len(rows[0]) > 1 and all(number(text) is not None for text in rows[0] if text):
             return None  # a row of numbers is no title
     else:
         return None
@@ -92,7 +92,7 @@ def read(table: Table, options: Options) -> Reading | None:
         raise InputError(f"Row {line} of the adjacency matrix has a cell that is not a number.")
     if columns and names and columns != names:
         square = _align(square, columns, names)
-    limits.check(np.count_nonzero(square) // 2, limits.EDGES, "edges in one graph")
+    limits.check(int(np.count_nonzero(square)) // 2, limits.EDGES, "edges in one graph")
     names = names or columns
     changes = {DIRECTED: int((square != square.T).any()), WEIGHTED: int(not np.isin(square, (0, 1)).all()), REPEATS: 0}
     ids = names if names and len(set(names)) == len(names) else None

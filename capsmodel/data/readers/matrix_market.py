@@ -39,7 +39,7 @@ def read(text: str) -> Reading:
         DIRECTED: int((matrix != matrix.T).nnz > 0),
         WEIGHTED: int((matrix.data[present] != 1).any()),
         REPEATS: 0,  # a matrix has every edge twice
-        "stored zeros read as no edge": int((~present).sum()),
+        "Stored zeros read as no edge: {:,}.": int((~present).sum()),
     }
     ids = tuple(map(str, range(1, nodes + 1)))
     return Reading("Matrix Market", (from_pairs(nodes, np.column_stack(matrix.coords)[present], changes, ids=ids),))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar
 
 from capsmodel import limits
 from capsmodel.data.graph import Graph
@@ -18,18 +18,18 @@ class Options:
     """The user's answers. Whatever is None is worked out from the file, or asked."""
 
     label: str | None = None  # the node attribute that becomes the label, or NO_LABEL
-    expected_labels: frozenset[str] = frozenset()  # with no `label`, an attribute that holds these is preferred
-    attributes: tuple[str, ...] = ()  # numeric node attributes to keep
     layout: Layout | None = None  # what a table holds
     header: bool | None = None  # whether an edge list's first row names its columns
     smiles: str | None = None  # the column that holds the molecules
-    cleaning: tuple[str, ...] = ()
+    attributes: tuple[str, ...] = ()  # numeric node attributes to keep
+    cleaning: tuple[str, ...] = ()  # "desalt", "neutralise"
+    expected_labels: frozenset[str] = frozenset()  # with no `label`, an attribute that holds these is preferred
 
 
 class AmbiguousError(InputError):
     """The input has several readings. Each answer is a value for the option named `option`."""
 
-    def __init__(self, question: str, option: str, answers: Mapping[str, object]) -> None:
+    def __init__(self, question: str, option: str, answers: Mapping[str, Any]) -> None:
         self.question, self.option, self.answers = question, option, answers
         flags = [
             f"--{'' if value else 'no-'}{option}" if isinstance(value, bool) else f"--{option} {value}"

@@ -1,6 +1,7 @@
 """Molecules as SMILES: a line each, or a column of a table."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 from capsmodel import limits
 from capsmodel.data.readers.record import AmbiguousError, Options, Reading, Record
@@ -8,6 +9,7 @@ from capsmodel.data.readers.table import HEAD, SMILES_LIKE, Row, Table, cell, co
 from capsmodel.data.readers.text import key, number
 from capsmodel.errors import InputError
 
+_STRUCTURES = ("structure", "molecule", "molecules", "mol", "smi", "smile", "compound", "drug", "ligand")
 _NAMES = ("name", "compoundname", "moleculename", "title", "id", "compoundid", "moleculeid", "molid", "compound")
 
 
@@ -21,21 +23,23 @@ def _is_smiles(text: str) -> bool:
 
 def _by_name(table: Table, wanted: str | None) -> tuple[int, int] | None:
     """The header's row and the column that it names as SMILES."""
-    for start, row in enumerate(table.rows[:HEAD]):
-        named = [name for name in row if (key(name) == key(wanted) if wanted else "smiles" in key(name))]
-        below = table.rows[start + 1 : start + HEAD]
-        is_title = any("smiles" in key(name) and len(key(name)) < 20 for other in below[:5] for name in other)
-        if not named or (is_title and len(row) < max(map(len, below))) or any(map(_is_smiles, row)):
-            continue
-        named = [name for name in named if key(name) == "smiles"] or named
-        if len(named) > 1 and not all(
-            key(name).startswith(("canonical", "isomeric", "connectivity")) for name in named
-        ):
-            raise AmbiguousError("Several columns hold SMILES.", "smiles", {name: name for name in named})
-        return start, row.index(named[0]) + len(table.below(start).header()) - len(row)
-    if wanted:
-        raise InputError(f"The table has no column {wanted!r}.")
-    return None
+    above = takewhile(lambda row: not any(len(text) > 2 and _is_smiles(text) for text in row), table.rows[:HEAD])
+    found = [
+        (key(name) == "smiles", len(row), -start, name)
+        for start, row in enumerate(table.rows[:HEAD] if wanted else above)
+        for name in row
+        if (key(name) == key(wanted) if wanted else "smiles" in key(name))
+    ]
+    if not found:
+        if wanted:
+            raise InputError(f"The table has no column {wanted!r}.")
+        return None
+    best = max(found)  # a title that mentions SMILES is narrower than the header
+    names, start = [entry[3] for entry in found if entry[:3] == best[:3]], -best[2]
+    if len(names) > 1 and not all(key(name).startswith(("canonical", "isomeric", "connectivity")) for name in names):
+        raise AmbiguousError("Several columns hold SMILES.", "smiles", {name: name for name in names})
+    row = table.rows[start]
+    return start, row.index(names[0]) + len(table.below(start).header()) - len(row)
 
 
 def _by_content(table: Table, certain: bool) -> tuple[int, int] | None:
@@ -62,10 +66,10 @@ def read(table: Table, options: Options, certain: bool) -> Reading | None:
             if not (certain and SMILES_LIKE.match(table.rows[0][0])):
                 return None
             found = 0, 0
-        # Above the first molecule stands a header or a molecule with a mistake. A header has no digit or bracket.
-        above = table.rows[found[0] - 1]
-        headed = found[0] > 0 and key(cell(above, found[1])).isalpha() and not set(cell(above, found[1])) & set("()=[")
-        headed = headed and all(number(text) is None for text in above) and not cell(above, found[1]).startswith("CC")
+        # Above the first molecule stands a header, or a molecule with a mistake.
+        above, first = table.rows[found[0] - 1], table.rows[found[0]]
+        titled = any(number(a) is None and number(b) is not None for a, b in zip(above, first, strict=False) if a)
+        headed = found[0] > 0 and (titled or key(cell(above, found[1])) in _STRUCTURES)
         found = (found[0] - 1 if headed else 0), found[1]
     table, position = table.below(found[0]), found[1]
     rows, numbers = table.rows[headed:], table.numbers[headed:]
@@ -73,7 +77,7 @@ def read(table: Table, options: Options, certain: bool) -> Reading | None:
     if not rows:
         raise InputError("The table has a header but no molecules.")
     header = table.header() if headed else _made_up_header(table, position)
-    name = column(header, _NAMES)
+    name = column(tuple(text * (k != position) for k, text in enumerate(header)), _NAMES)
     name = next((k for k, text in enumerate(header) if key(text).endswith("id")), None) if name is None else name
 
     from capsmodel.data.molecules import from_smiles
@@ -89,7 +93,8 @@ def read(table: Table, options: Options, certain: bool) -> Reading | None:
             extra = {f"column {k + 1}": row[k] for k in range(len(header), len(row))}
             return replace(record, fields=fields | extra, error="The row has more cells than the header.")
         try:
-            return replace(record, graph=from_smiles(cell(row, position), cell(row, name), options.cleaning))
+            text = cell(row, position)
+            return replace(record, graph=from_smiles(text, cell(row, name) or text, options.cleaning))
         except InputError as error:
             return replace(record, error=str(error))
 

@@ -86,7 +86,8 @@ def _cells(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
 
 def _separator(sample: list[str]) -> str:
     """The one that divides most lines into the same number of cells."""
-    spaced = [line.split(" ")[0] for line in sample if re.match(r"[^\s,;\"]+ +[^\s,;][^\t]*$", line)]
+    sample = [re.sub(r'"[^"]*"?', "quoted", line) for line in sample]
+    spaced = [line.split(" ")[0] for line in sample if re.match(r"[^\s,;]+ +[^\s,;][^\t]*$", line)]
     named_smiles = sum(len(word) > 3 and bool(SMILES_LIKE.fullmatch(word)) for word in spaced)
     decimal_commas = sum(bool(re.fullmatch(r"([^\s,;]+ +){2}[\d ,-]+\n?", line)) for line in sample)
     if 2 * max(named_smiles, decimal_commas) > len(sample):
@@ -104,10 +105,8 @@ def from_text(text: str) -> Table:
     limits.check(text.count("\n"), ITEMS, "lines")
     declared = re.match(r'"?sep=(.)"?[,;]*\n', text)
     text = text[declared.end() - 1 :] if declared else text
-    if "{" in text:
-        text = re.sub(
-            r" \{('.*)?\}[ \t]*$", lambda data: " 1" * bool(data[1]), text, flags=re.M
-        )  # networkx's edge data
+    if "{" in text:  # networkx writes each edge's data after it
+        text = re.sub(r" \{('[^{\n]*)?\}[ \t]*$", " 1" * ("'weight':" in text), text, flags=re.M)
     comments, separator = 0, ""
 
     def lines() -> Iterator[str]:

@@ -58,14 +58,14 @@ class _Files:
         """An optional file, which must have a line for each of `rows` things."""
         if self.find(part) is None:
             return None
-        chunks, lines = [np.empty((0, 1), dtype)], 0
+        chunks, lines = [], 0
         for chunk in self.chunks(part, dtype):
             chunks.append(chunk)
             if (lines := lines + len(chunk)) > rows:
                 break
         if lines != rows:
             raise InputError(f"{self.find(part)} must have one line for each of the {rows:,} {per}.")
-        return np.concatenate(chunks[1:] or chunks)
+        return np.concatenate(chunks or [np.empty((0, 1), dtype)])
 
     def code_tables(self) -> dict[str, dict[str, str]]:
         """The meaning of the node, edge and class codes, where a readme lists them."""

@@ -1,0 +1,61 @@
+"""`capsmodel read`, and the options of every command that takes graph files."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from capsmodel.cli.output import Json, note, print_json, print_table
+
+if TYPE_CHECKING:
+    from capsmodel.data.readers import Reading
+
+app = typer.Typer()
+
+Files = Annotated[
+    list[Path], typer.Argument(metavar="FILE...", help="A graph file or zip; or several, such as edge and node tables.")
+]
+Label = Annotated[str | None, typer.Option(help="The node attribute that becomes the label, or 'none'.")]
+Layout = Annotated[Literal["edges", "matrix", "neighbours"] | None, typer.Option(help="What a table holds.")]
+Header = Annotated[bool | None, typer.Option("--header/--no-header", help="Whether an edge list has column names.")]
+Smiles = Annotated[str | None, typer.Option(help="The column that holds the molecules.")]
+
+
+def account(reading: "Reading") -> dict[str, Any]:
+    """What was understood, for a JSON document."""
+    errors = [{"position": record.place, "error": record.error} for record in reading.records if record.graph is None]
+    return {"format": reading.format, "label": reading.label, "notes": remarks(reading), "errors": errors}
+
+
+def remarks(reading: "Reading") -> list[str]:
+    return [f"Read as {reading.format}.", *reading.notes, *(f"Left out, {problem}" for problem in reading.problems)]
+
+
+@app.command()
+def read(
+    files: Files,
+    label: Label = None,
+    layout: Layout = None,
+    header: Header = None,
+    smiles: Smiles = None,
+    as_json: Json = False,
+) -> None:
+    """Say what is understood of a graph file."""
+    from capsmodel.data.readers import Options, read_paths
+
+    reading = read_paths(files, Options(label, layout, header, smiles))
+    labels = [Counter(filter(None, graph.labels or ())) for graph in reading.graphs]
+    rows = list(zip(reading.graphs, labels, strict=True))
+    if as_json:
+        graphs = [{"name": g.name, "nodes": g.num_nodes, "edges": g.num_edges, "labels": counts} for g, counts in rows]
+        print_json({"graphs": graphs, **account(reading)})
+        return
+    note("\n".join(remarks(reading)))
+    print_table(
+        ["Graph", "Nodes", "Edges", "Commonest labels"],
+        (
+            [g.name, g.num_nodes, g.num_edges, ", ".join(f"{k}: {n}" for k, n in counts.most_common(8))]
+            for g, counts in rows
+        ),
+    )

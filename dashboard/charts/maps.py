@@ -1,0 +1,118 @@
+"""Maps of capsule channels: one enlarged, or many as the cells of one figure."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from capsmodel.arrays import Array
+from capsmodel.explain.maps import sample
+from dashboard import palette
+from dashboard.text import chart_text
+
+CELL_POINTS = 400
+_SVG_POINTS = 1500  # above this, WebGL
+_HIDDEN = {"visible": False, "fixedrange": True}
+_LEGEND = {"orientation": "h", "y": 1, "yanchor": "bottom", "x": 0, "itemsizing": "constant"}
+
+
+@dataclass(frozen=True, eq=False)
+class Colouring:
+    """A value a point: a key of `colours`, or without those a number."""
+
+    title: str
+    values: Array
+    colours: Mapping[str, str] | None = None
+
+    def markers(self, points: Array) -> Iterator[tuple[str, Array, dict[str, Any]]]:
+        """A legend entry, the places in `points` that it covers, and their marker."""
+        values = self.values[points]
+        if self.colours is None:
+            low, high = np.quantile(self.values, [0.02, 0.98])
+            scale = [(0, palette.CLASSES[0]), (0.5, palette.MUTED), (1, palette.CLASSES[1])]
+            yield self.title, np.arange(len(points)), {"color": values, "colorscale": scale, "cmin": low, "cmax": high}
+        for name, colour in (self.colours or {}).items():
+            if (values == name).any():
+                yield name, np.flatnonzero(values == name), {"color": colour}
+
+
+def enlarged(points: Array, colouring: Colouring, hover: Sequence[str], is_test: Array, drag: str) -> go.Figure:
+    """A point's `customdata` is its row of `points`. Test graphs are diamonds."""
+    scatter = go.Scatter if len(points) <= _SVG_POINTS else go.Scattergl
+    size, figure = float(np.clip(220 / np.sqrt(len(points)), 4, 10)), go.Figure()
+    for name, rows, marker in colouring.markers(np.arange(len(points))):
+        marker |= {"size": size * (1 + 0.3 * is_test[rows]), "symbol": 2 * is_test[rows], "line": {"width": 0}}
+        if colouring.colours is None:
+            marker["colorbar"] = {"title": {"text": chart_text(name), "side": "right"}, "thickness": 10, "len": 0.6}
+        figure.add_trace(
+            scatter(
+                x=points[rows, 0],
+                y=points[rows, 1],
+                name=chart_text(name),
+                mode="markers",
+                marker=marker | {"opacity": 0.8},
+                customdata=rows.tolist(),
+                hovertext=[chart_text(hover[row]) for row in rows],
+                hoverinfo="text",
+                showlegend=colouring.colours is not None,
+            )
+        )
+    axis = {"visible": False}
+    return figure.update_layout(height=440, xaxis=axis, yaxis=axis, legend=_LEGEND, dragmode=drag)
+
+
+def cells(
+    maps: Mapping[str, Array],
+    colouring: Colouring,
+    *,
+    columns: int,
+    height: int,
+    chosen: str | None = None,
+    newcomer: Mapping[str, Array] | None = None,
+) -> go.Figure:
+    """Every map, thinned, in a cell of its own; a point's `customdata` is its cell. `newcomer` adds a star to each.
+
+    All cells share one pair of axes, since a browser allows few WebGL contexts.
+    """
+    shown = sample(np.arange(len(colouring.values)), max(CELL_POINTS, 6000 // len(maps)))
+    placed, stars, frames, titles = [], [], [], []
+    for cell, (name, points) in enumerate(maps.items()):
+        left, bottom = cell % columns, -(cell // columns)
+        low, span = points.min(axis=0), np.maximum(np.ptp(points, axis=0), 1e-9)
+        stretch, corner = np.array([0.84, 0.68]) / span, np.array([left + 0.08, bottom + 0.08])
+        placed.append(corner + (points[shown] - low) * stretch)
+        if newcomer:
+            stars.append(corner + (newcomer[name] - low) * stretch)
+        line = {"color": palette.ACCENT, "width": 2} if name == chosen else {"color": palette.faded(palette.MUTED, 0.3)}
+        frames.append({"x0": left + 0.02, "x1": left + 0.98, "y0": bottom + 0.02, "y1": bottom + 0.98, "line": line})
+        title = chart_text(name if len(name) <= 120 // columns else name[: 120 // columns - 1] + "…")
+        titles.append({"x": left + 0.5, "y": bottom + 0.87, "text": title, "showarrow": False, "font": {"size": 11}})
+    figure, everywhere = go.Figure(), np.concatenate(placed).astype(np.float32)
+    for name, rows, marker in colouring.markers(np.tile(shown, len(maps))):
+        figure.add_scattergl(
+            x=everywhere[rows, 0],
+            y=everywhere[rows, 1],
+            name=chart_text(name),
+            mode="markers",
+            marker=marker | {"size": 3 if len(maps) > 6 else 4, "opacity": 0.7},
+            customdata=(rows // len(shown)).tolist(),
+            hoverinfo="none",
+            unselected={"marker": {"opacity": 0.7}},
+        )
+    if stars:
+        x, y = np.transpose(stars)
+        star = {"symbol": "star", "size": 17, "color": palette.WRONG, "line": {"color": "white", "width": 1}}
+        figure.add_scattergl(x=x, y=y, name="Your graph", mode="markers", marker=star, hoverinfo="skip")
+    return figure.update_layout(
+        height=height,
+        xaxis=_HIDDEN | {"range": [0, columns]},
+        yaxis=_HIDDEN | {"range": [-((len(maps) - 1) // columns), 1]},
+        shapes=[{"type": "rect", "layer": "below", **frame} for frame in frames],
+        annotations=titles,
+        legend=_LEGEND,
+        showlegend=chosen is None,
+        dragmode=False,
+        hoverdistance=40,
+    )

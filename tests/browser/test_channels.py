@@ -1,0 +1,83 @@
+import io
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import expect
+
+from capsmodel.runs import control
+
+
+def open_tab(app, name):
+    app.page.get_by_role("tab", name=name).click()
+    expect(app.page.get_by_role("tab", name=name)).to_have_attribute("aria-selected", "true")
+
+
+def await_maps(app):
+    expect(app.page.get_by_text("t-SNE of")).to_be_visible()
+    expect(app.page.get_by_text("PCA stands in")).to_have_count(0)
+    app.settle()
+
+
+def test_maps_become_tsne_and_answer_to_clicks_and_the_lasso(app, trained):
+    app.open("channels", run=trained.capsgnn.id)
+    await_maps(app)
+    everything = pd.read_csv(io.BytesIO(app.export("all-maps", "CSV")))
+    assert everything["map"].nunique() == 1 + 2 + trained.capsgnn.settings["graph_capsules"]
+    assert set(everything["method"]) == {"t-SNE"}
+
+    overview = app.page.locator(".st-key-all-maps .nsewdrag").bounding_box()
+    app.page.mouse.click(overview["x"] + overview["width"] * 7 / 8, overview["y"] + overview["height"] / 10, delay=100)
+    app.page.wait_for_url("**channel=Graph*")
+    assert app.selection["channel"] == "Graph capsule 1"
+
+    app.page.get_by_role("radio", name="Lasso").click()
+    area = app.page.locator(".st-key-lasso-map .nsewdrag").bounding_box()
+    app.settle()
+    corners = np.array([area["x"], area["y"]]) + np.array([(0.1, 0.1), (0.9, 0.1), (0.9, 0.9), (0.1, 0.9)]) * [
+        area["width"],
+        area["height"],
+    ]
+    app.page.mouse.move(*corners[0])
+    app.page.mouse.down()
+    for corner in corners[1:]:
+        app.page.mouse.move(*corner, steps=5)
+    app.page.mouse.up()
+    expect(app.page.get_by_text("graphs in the lasso")).to_be_visible()
+
+    app.page.get_by_role("radio", name="Click").click()
+    point = app.page.locator(".st-key-map .scatterlayer .point").last
+    expect(point).to_be_visible()
+    app.settle()
+    graph = point.evaluate("point => point.__data__.data")
+    point.hover(force=True)
+    point.click(force=True, delay=100)
+    app.page.wait_for_url("**/inspect?*")
+    assert app.selection["graph"] == str(graph)
+
+
+def test_ranking_meaning_and_decoder(app, trained):
+    run = trained.capsgnn
+    app.open("channels", run=run.id, fold=1, channel="Graph capsule 3")
+    open_tab(app, "Ranking")
+    with app.page.expect_download() as download:
+        app.page.get_by_role("button", name="Download the capsules").click()
+    capsules = pd.read_csv(download.value.path())
+    np.testing.assert_allclose(capsules["Graph capsule 3 [2]"], run.layers(1)[0].values[:, 2, 1], atol=1e-6)
+
+    open_tab(app, "Meaning")
+    expect(app.page.get_by_text("Held-out accuracy without it")).to_be_visible()
+    expect(app.page.get_by_text("Around node").first).to_be_visible()
+    open_tab(app, "Decoder")
+    expect(app.page.get_by_text("entries that change most")).to_be_visible()
+    assert pd.read_csv(io.BytesIO(app.export("sweep", "CSV")))["C"].nunique() > 1
+
+
+def test_patchycapsules_has_the_papers_comparison_of_representations(app, trained):
+    app.open("channels", run=trained.patchy.id)
+    open_tab(app, "Representations")
+    expect(app.page.get_by_role("button", name="Add Patchy CNN's inner layer")).to_be_visible()
+    control.wait(control.beside(trained.patchy, "patchy-cnn", overrides={"epochs": 1}), timeout=600)
+    app.open("channels", run=trained.patchy.id)
+    open_tab(app, "Representations")
+    expect(app.page.get_by_text("before and after learning")).to_be_visible()
+    assert pd.read_csv(io.BytesIO(app.export("representations", "CSV")))["map"].nunique() == 3

@@ -1,0 +1,90 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from capsmodel.data.dataset import Dataset
+from capsmodel.data.graph import Graph
+from capsmodel.data.splits import stratified_folds
+from capsmodel.explain import channels, faithfulness
+from capsmodel.explain.maps import Channel
+
+RANDOM = np.random.default_rng(0)
+TARGETS = np.arange(600) % 3
+FOLD = stratified_folds(TARGETS, 0)[0]
+NOISE = RANDOM.standard_normal((600, 4))
+
+
+class CountsOxygen:
+    """Its first class's score is the number of O nodes; it attends to the others."""
+
+    def capsules(self, graphs, silenced=()):
+        return SimpleNamespace(lengths=np.array([[graph.labels.count("O"), 0.5] for graph in graphs]))
+
+    def trace(self, graph):
+        oxygen = np.array(graph.labels) == "O"
+        return SimpleNamespace(
+            lengths=self.capsules([graph]).lengths[0],
+            contributions=np.column_stack([oxygen, 0 * oxygen]),
+            measure=SimpleNamespace(name="Attention", values=1.0 * ~oxygen[:, None]),
+            feeds=1.0 * oxygen[:, None],
+        )
+
+
+def chain(labels):
+    return Graph.from_pairs(len(labels), [(n, n + 1) for n in range(len(labels) - 1)], labels=tuple(labels))
+
+
+def test_separation_is_for_the_chosen_pair_and_judged_on_held_out_graphs():
+    vectors = NOISE + 10 * (TARGETS == 2)[:, None]
+    assert channels.separation(vectors, TARGETS, FOLD, (0, 2)) == 1
+    assert channels.separation(vectors, TARGETS, FOLD, (0, 1)) == pytest.approx(0.5, abs=0.15)
+    vectors[channels.held_out(FOLD)] *= -1
+    assert channels.separation(vectors, TARGETS, FOLD, (0, 2)) == 0
+
+
+def test_constant_channels_are_dead_and_rotated_ones_are_duplicates():
+    rotation, _ = np.linalg.qr(RANDOM.standard_normal((4, 4)))
+    vectors = {"a": NOISE, "b": 0.7 + 1e-4 * NOISE, "c": 0.3 * NOISE @ rotation, "d": NOISE[::-1]}
+    found = channels.flags([Channel(name, "voting", 0, each) for name, each in vectors.items()])
+    assert found == {"b": "Dead: nearly the same for every graph", "c": "Duplicate of a"}
+
+
+def test_statistics_count_rings_and_label_shares():
+    triangle_and_loner = Graph.from_pairs(4, [(0, 1), (1, 2), (2, 0)], labels=("C", "C", "C", "O"))
+    table = channels.graph_statistics(Dataset("", (triangle_and_loner, chain("CO")), np.arange(2), ("a", "b"), "codes"))
+    assert table["Rings"].tolist() == [1, 0]
+    assert table["Density"].tolist() == [0.5, 1]
+    assert table["Share of O"].tolist() == [0.25, 0.5]
+
+
+def test_a_channel_tracks_the_statistic_that_it_encodes():
+    explained = channels.tracked(NOISE, pd.DataFrame({"other": RANDOM.random(600), "size": np.exp(NOISE[:, 1])}), FOLD)
+    assert explained.index[0] == "size"
+    assert explained["size"] > 0.9
+    assert explained["other"] < 0.1
+
+
+def test_class_distances():
+    found = channels.class_distances(np.array([[0.0], [2], [10], [12]]), np.array([0, 0, 2, 2]))
+    assert (found.within, found.between) == (1, 100)
+
+
+def test_the_strongest_neighbourhood_starts_at_its_centre():
+    assert channels.strongest_neighbourhood(CountsOxygen(), chain("CCCCOCC"), 0).node_ids == ("4", "3", "5", "2", "6")
+
+
+def test_deleting_by_a_true_explanation_falls_fastest():
+    curves = faithfulness.deletion_curves(CountsOxygen(), [chain("OOCCCCCCCC")] * 20 + [chain("O")])
+    lead = curves[curves["graph"] < 20].groupby(["order", "deleted"])["lead"].mean()
+    assert lead["Contributions", 0.0] == lead["Attention", 0.5] == 1.5
+    assert lead["Contributions", 0.2] == -0.5 < lead["Random", 0.2] < 1.5
+
+
+def test_fold_agreement_is_the_overlap_of_the_top_nodes():
+    traces = [CountsOxygen().trace(chain(labels)) for labels in ("OOCCCCCCCC", "OOCCCCCCCC", "OCCCCCCCCO")]
+    found = faithfulness.fold_agreement(traces, 0)
+    assert found.overlap == pytest.approx(2 / 3)
+    assert found.chance == 0.2
+    np.testing.assert_allclose(found.picked_by[[0, 1, 2, 9]], [1, 2 / 3, 0, 1 / 3])

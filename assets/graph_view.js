@@ -57,11 +57,8 @@ class View {
     this.network.setOptions({ physics, edges, interaction: { ...interaction, hover: true } });
     // Each node reads its mark when it is drawn: restyling thousands through vis takes a second.
     const nodes = network.nodes.map(({ id }, row) => ({
-      id, x: scene.x[row], y: scene.y[row], shape: "custom",
-      ctxRenderer: ({ ctx, x, y }) => ({
-        drawNode: () => this.disc(ctx, Object.assign(this.marks[row], { x, y })),
-        nodeDimensions: { width: 28, height: 28 },
-      }),
+      id, x: scene.x[row], y: scene.y[row], shape: "custom", size: 16,
+      ctxRenderer: ({ ctx, x, y }) => ({ drawNode: () => this.disc(ctx, Object.assign(this.marks[row], { x, y })) }),
     }));
     this.network.setData({ nodes, edges: network.edges });
     this.hover();

@@ -1,4 +1,4 @@
-"""Where the nodes go. Neighbouring nodes end up about 1 apart."""
+"""Where the nodes go. Neighbouring nodes end up 1 apart in a molecule, and a little more in other graphs."""
 
 from dataclasses import replace
 
@@ -51,7 +51,7 @@ def _connected(graph: Graph, nodes: Array) -> Array:
         layout = network.layout_fruchterman_reingold(seed=start.tolist(), niter=150, start_temp=2)
     points = _principal(np.array(layout.coords))
     nearest = KDTree(points).query(points, k=2)[0][:, 1]
-    return points / max(float(np.median(nearest)), 1e-3)
+    return 1.3 * points / max(float(np.median(nearest)), 1e-3)
 
 
 def _principal(points: Array) -> Array:

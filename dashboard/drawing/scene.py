@@ -60,9 +60,9 @@ def lay_out_like(graph: Graph, kept: Array, original: Figure) -> Figure:
 
 
 def node_name(graph: Graph, node: int) -> str:
-    """Such as "N · node 4"."""
+    """Such as "node 4 (N)"."""
     name = f"node {graph.ids[node] if graph.ids else node}"
-    return f"{graph.labels[node]} · {name}" if graph.labels and graph.labels[node] else name
+    return f"{name} ({graph.labels[node]})" if graph.labels and graph.labels[node] else name
 
 
 def _thinned(graph: Graph, max_nodes: int) -> Graph:

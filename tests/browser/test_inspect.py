@@ -77,7 +77,7 @@ def test_a_node_opens_and_the_exports_hold_the_explanation(app, run):
 
     app.page.get_by_text("Contributions", exact=True).click()
     gap = abs(lengths[0] - lengths[1])
-    expect(app.page.get_by_text(f"add up to the gap between the two lengths, {gap:.2f}")).to_be_visible()
+    expect(app.page.get_by_text(f"sum to {gap:.2f}, the gap between the two lengths")).to_be_visible()
     app.settle()
     assert pd.read_csv(io.BytesIO(app.export("inspect-drawing", "CSV"))).iloc[:, -1].sum() == pytest.approx(
         gap, abs=1e-4
@@ -112,7 +112,7 @@ def test_what_if_shows_before_and_after_and_can_be_undone(app, run):
     panel = show(app, "What if")
     expect(panel.get_by_role("button", name="Remove")).to_be_visible()
     name = click_a_node(app)
-    edits = [RemoveNode(int(name.split()[-1])), SwitchOff(0)]
+    edits = [RemoveNode(int(name.split()[1])), SwitchOff(0)]
 
     def expect_scores_after(count):
         edited = apply(graph, edits[:count])
@@ -141,7 +141,7 @@ def test_a_patch_model_shows_its_patches_and_claims_no_attention(app, trained):
     panel = show(app, "Patches")
     expect(panel.get_by_text(f"chose {(patches[:, 0] >= 0).sum()} of {graph.num_nodes} nodes")).to_be_visible()
     app.select("Patch", "Patch 3,")
-    expect(panel.locator(".ytick").first).to_have_text(f"1. node {patches[2, 0]}")
+    expect(panel.get_by_text(f"1. node {patches[2, 0]}", exact=True)).to_be_visible()
     app.settle()
     row = pd.read_csv(io.BytesIO(app.export("inspect-patch-row", "CSV")), index_col="slot")
     assert row.idxmax(axis=1).tolist() == [graph.labels[node] for node in patches[2]]

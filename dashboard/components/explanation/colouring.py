@@ -53,7 +53,7 @@ class Arguing:
         )
         whole = "the capsule's length" if self.rival is None else "the gap between the two lengths"
         summed = f"The nodes ({total:+.2f}) and the padding ({padding:+.2f})" if trace.remainder.any() else "The nodes"
-        return f"{summed} add up to {whole}, {total + padding:.2f}. {literal(trace.contributions_about)}"
+        return f"{summed} sum to **{total + padding:.2f}**, {whole}. {literal(trace.contributions_about)}"
 
 
 def colouring_picker(subject: Explained, key: str) -> Looking | Arguing:

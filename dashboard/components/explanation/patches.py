@@ -46,5 +46,5 @@ def patches(subject: Explained, key: str) -> None:
         )
     with tensor:
         marks = patch_row(graph, table[row], runs.model(subject.run, subject.fold).known_labels)
-        caption = "This patch's row of the input tensor, nearest node first. Labels that the graph lacks are left out."
+        caption = "This patch's row of the input tensor: a slot for each node, nearest first, with its label marked."
         chart(patch_grid(marks), marks.reset_index(names="slot"), key=f"{key}-patch-row", caption=caption)

@@ -1,0 +1,124 @@
+import json
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from capsmodel.cli import main
+from capsmodel.data import catalogue
+from capsmodel.runs import results, store
+from tests.runs.live import DATASET, WALK, fitting
+from tests.runs.live import shared_workspace as shared_workspace
+
+TRAIN = ["train", "Toy", "--model", "walk", "--max-folds", "2"]
+
+
+@pytest.fixture
+def command(capsys, monkeypatch):
+    """Runs the command and gives its JSON, or where it is to fail, its standard error."""
+    catalogue.add(DATASET, replace=True)
+    monkeypatch.setenv("CAPSMODEL_PLUGINS", str(WALK))  # so that what --plugin sets is undone
+
+    def run(*arguments, code=0):
+        assert main.run([*map(str, arguments), "--json"]) == code
+        printed = capsys.readouterr()
+        if code == 2:
+            assert printed.out == ""
+            return printed.err
+        return json.loads(printed.out)
+
+    return run
+
+
+def test_train_show_and_runs_print_the_same_document(command):
+    trained = command(*TRAIN, "--set", "epochs=3")
+    assert (trained["status"], [fold["epochs"] for fold in trained["folds"]]) == ("finished", [3, 3])
+    assert trained["folds"][0].keys() >= {"test_accuracy", "validation_accuracy", "epochs", "train_seconds"}
+    assert trained["accuracy"] == pytest.approx(sum(fold["test_accuracy"] for fold in trained["folds"]) / 2)
+    assert trained == command("show", trained["run"]) == command("runs")[0]
+
+
+def test_background_cancel_and_resume(command, tmp_path):
+    started = command(*TRAIN, "--set", f"gate={tmp_path / 'open'}", "--background")
+    assert (started["status"] in ("queued", "running"), started["accuracy"], started["folds"]) == (True, None, [])
+    state = fitting(store.open_run(started["run"]))
+    assert command("show", started["run"])["worker_pid"] == state.worker_pid
+    assert command("cancel", started["run"])["status"] == "cancelled"
+    (tmp_path / "open").touch()
+    resumed = command("resume", started["run"])
+    assert (resumed["status"], len(resumed["folds"]), "worker_pid" in resumed) == ("finished", 2, False)
+    assert command("cancel", started["run"]) == resumed
+
+
+def test_a_failed_run_exits_1_with_its_document(command):
+    failed = command(*TRAIN, "--set", "fault=bug", code=1)
+    assert (failed["status"], "ZeroDivisionError" in failed["error"]) == ("failed", True)
+
+
+def test_a_runs_command_reproduces_it_also_on_folds_from_a_file(command, monkeypatch):
+    first = store.open_run(command(*TRAIN, "--seed", 4, "--split-seed", 5, "--set", "epochs=1")["run"])
+    given = store.open_run(command(*TRAIN, "--splits", first.folder / store.SPLITS)["run"])
+    monkeypatch.chdir(WALK.parent)
+    for run in (first, given):
+        again = store.open_run(command(*shlex.split(run.command)[1:])["run"])
+        assert again.fold_keys == first.fold_keys
+        assert again.result(1).scores.tobytes() == run.result(1).scores.tobytes()
+
+
+def test_export_delete_and_import(command, tmp_path):
+    trained = command(*TRAIN)
+    command("export", trained["run"], tmp_path / "run.zip")
+    command("delete", trained["run"])
+    assert "no run" in command("show", trained["run"], code=2)
+    assert command("import", tmp_path / "run.zip") == trained
+
+
+def test_show_names_a_truncated_file(command):
+    run = store.open_run(command(*TRAIN)["run"])
+    run.path(0, results.SCORES).write_bytes(b"\0")
+    assert "truncated" in command("show", run.id, code=2)
+
+
+def test_the_plugin_option_adds_a_method(command, monkeypatch):
+    monkeypatch.setenv("CAPSMODEL_PLUGINS", "")
+    assert "must be one of" in command(*TRAIN, code=2)
+    assert command(*TRAIN, "--plugin", WALK)["status"] == "finished"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--set", "epochs"], "KEY=VALUE"),
+        (["--set", "epochs=many"], "'epochs'"),
+        (["--set", "colour=red"], "no setting 'colour'"),
+        (["--seed", "one"], "--seed"),
+        (["--max-folds", "0"], "at least 1"),
+        (["--preset", "best"], "preset"),
+        (["--scheme", "cluster"], "one of random"),
+        (["--splits", "missing.json"], "missing.json"),
+        (["--splits", WALK], "must be JSON"),
+        (["--plugin", "missing.py"], "missing.py"),
+        (["--colour"], "--colour"),
+    ],
+)
+def test_bad_input_exits_2_with_one_line(command, arguments, cause):
+    (line,) = command(*TRAIN, *arguments, code=2).splitlines()
+    assert cause in line
+
+
+def test_without_json_the_figures_and_the_one_class_warning_are_text(command, capsys):
+    assert main.run([*TRAIN, "--set", "fault=one class"]) == main.run(["runs"]) == 0
+    printed = capsys.readouterr()
+    assert "Test: 50.0% ± 0.0 over 2 of 2 folds" in printed.out
+    assert "one class" in printed.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [(["--help"], {"numpy", "pydantic"}), (["runs"], {"torch", "sklearn", "numba", "pandas"})],
+)
+def test_the_command_starts_without_the_slow_imports(arguments, unwanted):
+    script = f"import sys; from capsmodel.cli import main; main.run({arguments}); print(*sys.modules)"
+    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert not unwanted & set(printed.splitlines()[-1].split())

@@ -3,7 +3,6 @@
 import pandas as pd
 
 from capsmodel.data.graph import Graph
-from capsmodel.data.spreadsheet import csv_bytes  # noqa: F401
 
 
 def graphml(graph: Graph, weights: pd.DataFrame) -> str:

@@ -1,5 +1,6 @@
-"""What every page begins with, and what it shows when it has nothing to show."""
+"""What pages are built of: a header, links, tabs, and something to show when there is nothing to show."""
 
+from collections.abc import Callable, Mapping
 from typing import NoReturn
 
 import streamlit as st
@@ -20,6 +21,14 @@ def header(title: str, question: str) -> DeltaGenerator:
 def link(page: str, label: str, **chosen: str | int) -> None:
     """A link to a page, which may change the selection: `link("inspect", "Open", run=run.id, graph=7)`."""
     st.page_link(navigation.page(page), label=label, query_params={name: str(value) for name, value in chosen.items()})
+
+
+def lazy_tabs(views: Mapping[str, Callable[[], object]], key: str) -> None:
+    """A tab for each view. Only the open one is called."""
+    for tab, view in zip(st.tabs(list(views), key=key, on_change="rerun"), views.values(), strict=True):
+        if tab.open:
+            with tab:
+                view()
 
 
 def empty_state(title: str, advice: str, page: str | None = None, action: str = "") -> NoReturn:

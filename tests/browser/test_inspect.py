@@ -104,6 +104,7 @@ def test_channels_routing_and_a_second_graph_are_a_tab_away(app, run):
     assert b"<svg" in app.export("inspect-routing", "SVG")
 
     expect(show(app, "Side by side").locator(".view")).to_have_count(2)
+    expect(show(app, "Trust").get_by_text("Two folds share")).to_be_visible()
 
 
 def test_what_if_shows_before_and_after_and_can_be_undone(app, run):

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Mapping
 
-import streamlit as st
-
 from capsmodel.data.graph import Graph
 from capsmodel.runs.store import Run
+from dashboard import layout
 from dashboard.components.explanation.layers import layers
 from dashboard.components.explanation.overview import overview
 from dashboard.components.explanation.patches import patches
 from dashboard.components.explanation.routing import routing
 from dashboard.components.explanation.side_by_side import side_by_side
 from dashboard.components.explanation.what_if import what_if
+from dashboard.components.trust import trust
 from dashboard.components.verdict import verdict_card
 from dashboard.queries import traces
 
@@ -38,9 +38,7 @@ def explanation(
         "Routing": lambda: routing(subject, key),
         "What if": lambda: what_if(subject, key),
         "Side by side": lambda: side_by_side(subject, key, truth),
+        "Trust": lambda: trust(subject, key),
         **(more or {}),
     }
-    for tab, view in zip(st.tabs(list(views), key=f"{key}-view", on_change="rerun"), views.values(), strict=True):
-        if tab.open:
-            with tab:
-                view()
+    layout.lazy_tabs(views, f"{key}-view")

@@ -1,4 +1,4 @@
-import streamlit as st
+from functools import partial
 
 from dashboard import layout, selection
 from dashboard.components.channels.atlas import atlas
@@ -13,7 +13,4 @@ run, fold = selection.require_run(layout.header("Channels", "What does each caps
 views = {"Maps": atlas, "Ranking": ranking, "Meaning": card, "Decoder": decoder}
 if any(layer.role == "view" for layer in runs.layers(run, fold)):
     views["Representations"] = representations
-for tab, view in zip(st.tabs(list(views), key="channels-view", on_change="rerun"), views.values(), strict=True):
-    if tab.open:
-        with tab:
-            view(run, fold)
+layout.lazy_tabs({title: partial(view, run, fold) for title, view in views.items()}, "channels-view")

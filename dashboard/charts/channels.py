@@ -26,7 +26,7 @@ def tracked_bars(explained: pd.Series) -> go.Figure:
 
 
 def sweep_lines(decoded: pd.DataFrame, own: float) -> go.Figure:
-    """A line for each entry of the reconstruction, against the swept value. `own` is the graph's real value."""
+    """A line for each entry's change, against the swept value. `own` is the graph's real value."""
     figure = go.Figure()
     for place, (name, column) in enumerate(decoded.items()):
         line = {"color": palette.CLASSES[place % len(palette.CLASSES)]}
@@ -35,7 +35,7 @@ def sweep_lines(decoded: pd.DataFrame, own: float) -> go.Figure:
     return figure.update_layout(
         height=380,
         xaxis_title="Value of the dimension",
-        yaxis={"title": "Reconstructed", "hoverformat": ".2f"},
+        yaxis={"title": "Change in the reconstruction", "hoverformat": "+.3f"},
         hovermode="x unified",
     )
 

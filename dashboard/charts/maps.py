@@ -15,6 +15,7 @@ from dashboard.text import chart_text
 CELL_POINTS = 400
 _SVG_POINTS = 1500  # above this, WebGL
 _HIDDEN = {"visible": False, "fixedrange": True}
+_FRAME = {"color": palette.faded(palette.MUTED, 0.3), "width": 1}
 _LEGEND = {"orientation": "h", "y": 1, "yanchor": "bottom", "x": 0, "itemsizing": "constant"}
 
 
@@ -85,7 +86,7 @@ def cells(
         placed.append(corner + (points[shown] - low) * stretch)
         if newcomer:
             stars.append(corner + (newcomer[name] - low) * stretch)
-        line = {"color": palette.ACCENT, "width": 2} if name == chosen else {"color": palette.faded(palette.MUTED, 0.3)}
+        line = {"color": palette.ACCENT, "width": 2} if name == chosen else _FRAME
         frames.append({"x0": left + 0.02, "x1": left + 0.98, "y0": bottom + 0.02, "y1": bottom + 0.98, "line": line})
         title = chart_text(name if len(name) <= 120 // columns else name[: 120 // columns - 1] + "…")
         titles.append({"x": left + 0.5, "y": bottom + 0.87, "text": title, "showarrow": False, "font": {"size": 11}})

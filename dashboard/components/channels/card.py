@@ -13,7 +13,7 @@ from dashboard.components.gallery import Tile, gallery
 from dashboard.queries import channels, runs
 from dashboard.text import literal
 
-EXAMPLES = 4
+EXAMPLES = 3
 
 
 def card(run: Run, fold: int) -> None:
@@ -31,6 +31,7 @@ def card(run: Run, fold: int) -> None:
                 f"{without:.1%}",
                 f"{100 * (without - whole):+.1f} points from {whole:.1%}",
                 delta_color="off",
+                delta_arrow="off",
                 border=True,
                 help="The channel's capsules are set to zero and the rest is left as trained.",
             )

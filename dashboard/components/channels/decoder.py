@@ -28,7 +28,7 @@ def decoder(run: Run, fold: int) -> None:
     if (own := model.reconstruct(capsule, target)) is None:
         layout.empty_state("This model has no decoder", "Train one with reconstruction on.", "train", "Train")
     decoded = analysis.sweep(model, capsule, target, dimension, capsule[dimension] + np.linspace(-REACH, REACH, 21))
-    moving = decoded.iloc[:, np.argsort(-np.ptp(decoded.to_numpy(), axis=0), kind="stable")[:LINES]]
+    moving = (decoded - own.values).iloc[:, np.argsort(-np.ptp(decoded.to_numpy(), axis=0), kind="stable")[:LINES]]
     caption = (
         f"One number of the {literal(run.class_names[target])} capsule is moved while the others stay. "
         f"{literal(own.about)} The {moving.shape[1]} entries that change most are drawn."

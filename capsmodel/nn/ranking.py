@@ -29,11 +29,10 @@ def check_size(nodes: int, edges: int, ordering: Ordering) -> None:
 def rank_nodes(graph: Graph, ordering: Ordering, details: bool = False) -> Array:
     """The nodes, first rank first. Any numbering of a graph gives the same graph when renumbered in this order.
 
-    "Same" covers edges and labels, and with `details` also attributes and atom details.
+    "Same" covers edges and labels, and with `details` also attributes, atom details and each atom's bonds.
     """
     check_size(graph.num_nodes, graph.num_edges, ordering)
-    extras = [table.tolist() for table in (graph.attributes, graph.atoms) if details and table is not None]
-    colours = list(zip(graph.labels or [""] * graph.num_nodes, *(map(tuple, rows) for rows in extras), strict=True))
+    colours = _detailed_colours(graph) if details else graph.labels or [""] * graph.num_nodes
     order = np.array(_canonical_order(igraph.Graph(graph.num_nodes, graph.edges), colours, _FOLDING_ROUNDS))
     if ordering == "canonical":
         return order
@@ -41,6 +40,16 @@ def rank_nodes(graph: Graph, ordering: Ordering, details: bool = False) -> Array
     form = Graph.from_pairs(graph.num_nodes, np.argsort(order)[graph.edges])
     centrality = np.round(igraph.Graph(form.num_nodes, form.edges).betweenness(), 6)
     return order[np.argsort(-centrality, kind="stable")]
+
+
+def _detailed_colours(graph: Graph) -> Sequence[Any]:
+    columns = [map(tuple, table.tolist()) for table in (graph.attributes, graph.atoms) if table is not None]
+    bonds: list[list[str]] = [[] for _ in range(graph.num_nodes)]
+    if graph.atoms is not None and graph.edge_labels:
+        for ends, bond in zip(graph.edges.tolist(), graph.edge_labels, strict=True):
+            for atom in ends:
+                bonds[atom].append(bond)
+    return list(zip(graph.labels or [""] * graph.num_nodes, *columns, map(tuple, map(sorted, bonds)), strict=True))
 
 
 def _canonical_order(network: igraph.Graph, colours: Sequence[Any], rounds: int) -> list[int]:

@@ -4,6 +4,7 @@ Axes: B graphs, N positions in a tensor, n those positions of a batch that have 
 K classes, d and e the widths of primary and class capsules, L labels.
 """
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -53,9 +54,11 @@ class PatchyCapsules(Classifier):
             self.convolution = SlidingConvolution(9, self.labels, settings.filters)
             positions = self.fields(torch.empty(1, vocabulary.width, settings.patch_size)).shape[1]
             inputs, voters = 4 * settings.filters, positions * settings.channels
+            gain = 1.25 / math.sqrt(voters)
         else:
             self.convolution = PatchwiseConvolution(vocabulary, settings.patch_size, settings.filters)
             inputs, voters = settings.filters, settings.channels
+            gain = 16 / (vocabulary.width * math.sqrt(voters * settings.class_width))
         self.primary = nn.Sequential(
             nn.Dropout(settings.dropout), nn.Linear(inputs, settings.channels * settings.primary_width)
         )
@@ -63,6 +66,8 @@ class PatchyCapsules(Classifier):
         engine: Engine = "tensors" if self.sliding else "auto"
         widths = settings.primary_width, settings.class_width
         self.routing = Routing(voters, classes, *widths, settings.routing_rounds, engine)
+        # Class capsules then start short of saturation, where no gradient is left, however many capsules vote.
+        self.routing.gain.fill_(gain * classes)
         self.rows, hidden = (vocabulary.width, 256) if self.sliding else (1, 32)
         self.decoder = None
         if settings.reconstruction_weight:
@@ -76,15 +81,6 @@ class PatchyCapsules(Classifier):
         """(B, w, k) to the part that each position sees: (B, N, rows, columns)."""
         return windows(padded(tensor), SMALLEST_SIDE, stride=2).flatten(1, 2) if self.sliding else tensor[:, :, None]
 
-    def primary_capsules(self, batch: PatchBatch) -> tuple[Tensor, Tensor]:
-        """The capsules (n, C, d), and where they are (B, N)."""
-        if self.sliding:
-            hidden = self.convolution(windows(self.fields(batch.tensor), 9)).flatten(2)
-            hidden, present = hidden.flatten(0, 1), hidden.new_ones(hidden.shape[:2], dtype=torch.bool)
-        else:
-            hidden, present = self.convolution(batch)
-        return squash(self.primary(hidden).unflatten(1, (self.settings.channels, -1))), present
-
     def voters(self, primary: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
         """The primary capsules as the routing takes them: children, and where each graph's begin."""
         if self.sliding:
@@ -92,15 +88,15 @@ class PatchyCapsules(Classifier):
         return primary, nn.functional.pad(present.sum(dim=1).cumsum(dim=0), (1, 0))
 
     def forward(self, batch: PatchBatch, silenced: Collection[int] = ()) -> Activations:
-        primary, present = self.primary_capsules(batch)
+        if self.sliding:
+            hidden = self.convolution(windows(self.fields(batch.tensor), 9)).flatten(2)
+            hidden, present = hidden.flatten(0, 1), hidden.new_ones(hidden.shape[:2], dtype=torch.bool)
+        else:
+            hidden, present = self.convolution(batch)
+        primary = squash(self.primary(hidden).unflatten(1, (self.settings.channels, -1)))
         if silenced:
             primary = primary.index_fill(1, batch.nodes.new_tensor(list(silenced)), 0)
         return Activations(primary, present, self.routing(*self.voters(primary, present)))
-
-    @torch.no_grad()
-    def calibrate(self, batch: PatchBatch) -> None:
-        """Scale the routing so that these training graphs start with class capsules of a useful length."""
-        self.routing.calibrate(*self.voters(*self.primary_capsules(batch)))
 
     def scores(self, batch: PatchBatch) -> Tensor:
         return self(batch).lengths

@@ -3,7 +3,6 @@
 from dataclasses import asdict, replace
 from typing import Any
 
-import numpy as np
 import torch
 
 from capsmodel.arrays import Arrays
@@ -17,11 +16,9 @@ from capsmodel.models.patchy.specs import check_weight
 from capsmodel.models.patchy.trained import TrainedPatchyCapsules
 from capsmodel.nn.patches import Patches
 from capsmodel.training import patching
-from capsmodel.training.loop import Classifier, Trainer, load_tensors, tensors_of
+from capsmodel.training.loop import Trainer, load_tensors, tensors_of
 from capsmodel.training.method import Fit, Job, Weights
 from capsmodel.training.task import Task
-
-_CALIBRATION_GRAPHS = 32
 
 
 def prepare(dataset: Dataset, settings: PatchySettings, task: Task) -> Arrays:
@@ -29,15 +26,9 @@ def prepare(dataset: Dataset, settings: PatchySettings, task: Task) -> Arrays:
 
 
 def trainer(job: Job[Any], vocabulary: PatchVocabulary, collate: Collator) -> Trainer:
-    def build() -> Classifier:
-        if not isinstance(job.settings, PatchyCapsulesSettings):
-            return PatchyCnn(vocabulary, job.settings)
-        network = PatchyCapsules(vocabulary, job.settings)
-        network.calibrate(collate(np.random.default_rng(job.seed).choice(job.fold.train, _CALIBRATION_GRAPHS)))
-        return network
-
     check_weight(job.settings, vocabulary.width, len(vocabulary.labels))
-    return Trainer(job, build, collate)
+    kind = PatchyCapsules if isinstance(job.settings, PatchyCapsulesSettings) else PatchyCnn
+    return Trainer(job, lambda: kind(vocabulary, job.settings), collate)
 
 
 def fit(job: Job[Any]) -> Fit:

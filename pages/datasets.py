@@ -5,8 +5,9 @@ from dashboard.components.datasets.adding import adding
 from dashboard.components.datasets.choosing import chosen_dataset
 from dashboard.components.datasets.overview import overview
 
-room = layout.header("Datasets", "What is in this dataset?")
-if not st.session_state.get("adding"):
+is_adding = st.session_state.get("adding")
+room = layout.header("Datasets", "Add graphs of your own to train on." if is_adding else "What is in this dataset?")
+if not is_adding:
     overview(chosen_dataset(room))
     st.stop()
 

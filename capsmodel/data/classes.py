@@ -44,12 +44,14 @@ def choose(reading: Reading, wanted: str | None, numeric: bool = False) -> str:
         raise InputError(
             f"The file has no column {wanted!r} with differing values. It has: {listed(names, 20) or 'none'}."
         )
-    names = [name for name in names if not _NEVER.fullmatch(key(name))]
-    fitting = [name for name in names if is_measurement(values(reading, name)) == numeric] or names
-    varied = [name for name in fitting if 1 < len(set(values(reading, name))) <= len(reading.graphs) // 2] or fitting
-    usual = [name for name in varied if key(name) in _USUAL]
-    # A folder is the class only where nothing else is.
-    likely = [name for name in usual if name != "folder"] or usual or (fitting if numeric else varied)
+    texts = {name: values(reading, name) for name in names if not _NEVER.fullmatch(key(name))}
+    measured = {name for name in texts if is_measurement(texts[name])}
+    sorting = {name for name in texts if 1 < len(set(texts[name])) <= max(2, len(texts[name]) // 2)} - measured
+    likely = list(texts)
+    usual = {name for name in texts if key(name) in _USUAL}
+    # Each preference narrows the choice, unless it would leave nothing. Folders may also stand for train and test.
+    for preferred in (measured if numeric else measured | sorting, usual, usual & sorting, usual - {"folder"}):
+        likely = [name for name in likely if name in preferred] or likely
     if len(likely) > 1:
         raise AmbiguousError("Several columns could hold the class.", "class", {name: name for name in likely[:10]})
     if not likely:

@@ -90,7 +90,11 @@ def build(reading: Reading, name: str, recipe: Recipe | None = None) -> Imported
         values = classes.values(reading, classes.choose(reading, recipe.group_column))
         dataset = replace(dataset, groups=tuple(values[index] or places[index] for index in kept))
     dataset, remarks = _with_folds(dataset)
-    notes = (*reading.notes, f"Classes come from {column!r}.", f"Folds: {schemes.SCHEMES[dataset.fold_scheme]}")
+    notes = (
+        *reading.notes,
+        f"Classes come from {column!r}.",
+        f"Runs use {dataset.fold_scheme} folds by default. {schemes.SCHEMES[dataset.fold_scheme]}",
+    )
     return Imported(dataset, notes, (*warnings, *remarks))
 
 

@@ -12,6 +12,7 @@ from capsmodel.data.elements import ELEMENTS, labels_of
 from capsmodel.data.graph import Graph
 from capsmodel.data.readers.text import listed
 
+LEEWAY = 1.2  # how far size and density may lie outside the dataset's range without a warning
 KNOWN_SHARE = 0.5  # with fewer of its nodes bearing a known label, a graph gets no verdict
 
 
@@ -113,8 +114,8 @@ class Matcher:
             yield f"Labels never seen in training: {listed(unseen)}."
         if self.labels and "" in labels:
             yield f"{labels.count(''):,} of the {graph.num_nodes:,} nodes have no label."
-        if not self.sizes[0] <= graph.num_nodes <= self.sizes[1]:
+        if not self.sizes[0] / LEEWAY <= graph.num_nodes <= self.sizes[1] * LEEWAY:
             sizes = f"{graph.num_nodes:,} nodes, against {self.sizes[0]:,} to {self.sizes[1]:,}"
             yield f"The graph is unlike those of {name} in size: {sizes}."
-        if (degree := 2 * graph.num_edges / graph.num_nodes) > 1.1 * self.densest:
+        if (degree := 2 * graph.num_edges / graph.num_nodes) > LEEWAY * self.densest:
             yield f"The graph is denser than any of {name}: mean degree {degree:.1f}, against {self.densest:.1f}."

@@ -130,7 +130,7 @@ def keep(dataset: Dataset) -> str:
     content = to_bytes(dataset)
     _digests[dataset] = _hash(content)
     file = path(_digests[dataset])
-    if not file.exists() or file.stat().st_size != len(content):
+    if not file.exists() or file.read_bytes() != content:
         workspace.write_atomically(file, content)
     return _digests[dataset]
 

@@ -35,7 +35,7 @@ def understood(source: Source, options: Options) -> Request:
     """Say how the file was read, and let the user choose another node label."""
     request = settle(source, options)
     reading, row = files.reading(request), st.container(horizontal=True, vertical_alignment="center")
-    account = row.container(gap=None)
+    account, faults = row.container(gap=None), row.container(width="content")
     if reading.label_choices:
         choices, usual = [NO_LABEL, *reading.label_choices], reading.label or NO_LABEL
         row.caption("Node label", width="content")
@@ -50,11 +50,9 @@ def understood(source: Source, options: Options) -> Request:
         if label != usual:
             reading = files.reading(request := Request(source, replace(request.options, label=label)))
     account.markdown(_summary(reading))
-    account.caption(literal(" ".join(reading.notes)))
+    account.caption(literal(" ".join([f"Format: {reading.format}.", *reading.notes])))
     if problems := reading.problems:
-        with st.expander(
-            f"{len(problems):,} of {len(reading.records):,} entries could not be read", icon=":material/warning:"
-        ):
+        with faults.popover(f"{len(problems):,} could not be read", icon=":material/warning:"):
             st.text("\n".join([*problems[:200], *["…"] * (len(problems) > 200)]))
     return request
 
@@ -63,4 +61,4 @@ def _summary(reading: Reading) -> str:
     graphs = reading.graphs
     nodes, edges = sum(graph.num_nodes for graph in graphs), sum(graph.num_edges for graph in graphs)
     what = literal(graphs[0].name[:60]) if len(graphs) == 1 else f"{len(graphs):,} graphs"
-    return f"**{what}**, read as {reading.format}: {nodes:,} nodes, {edges:,} edges"
+    return f"**{what}** with {nodes:,} nodes and {edges:,} edges"

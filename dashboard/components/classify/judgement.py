@@ -12,6 +12,7 @@ from dashboard import layout, palette, selection
 from dashboard.components.explanation import explanation
 from dashboard.components.gallery import Tile, gallery
 from dashboard.components.graph_view import graph_view
+from dashboard.components.maps import place_on_maps
 from dashboard.components.verdict import verdict_card
 from dashboard.queries import runs
 from dashboard.text import literal
@@ -35,8 +36,13 @@ def judgement(run: Run, fold: int, prediction: Prediction) -> None:
         verdict_card(run.class_names, prediction.lengths, note=note)
         if prediction.warnings:
             st.warning("\n\n".join(map(literal, prediction.warnings)), icon=":material/warning:")
+        if graph.edge_labels is None and node_kind(labels_of([graph])).endswith("atoms"):
+            st.caption("The file gives no bond types, so every bond is drawn as a single one.")
 
-    more = {"Nearest training graphs": lambda: _neighbours(run, fold, graph)}
+    more = {
+        "On the maps": lambda: place_on_maps(run, fold, graph),
+        "Nearest training graphs": lambda: _neighbours(run, fold, graph),
+    }
     explanation(run, fold, graph, key="classify", verdict=verdict, more=more)
 
 
@@ -49,7 +55,7 @@ def _neighbours(run: Run, fold: int, graph: Graph) -> None:
     caption = (
         "The training graphs nearest in this fold's capsule space, with class and distance. Click one to inspect it."
     )
-    if clicked := gallery(tiles, key="nearest", caption=caption, clickable=True, width=320):
+    if clicked := gallery(tiles, key="nearest", caption=caption, clickable=True, width=195):
         selection.go("inspect", graph=indices[clicked - 1])
 
 

@@ -54,8 +54,7 @@ def _take(widget: str, files: dict[str, bytes]) -> None:
     state = st.session_state
     state[_SOURCE] = Source(files) if files else None
     state.update({key: empty for key, empty in ((_TEXT, ""), (_EXAMPLE, None)) if key != widget})
-    if widget != _UPLOADS:  # an uploader is emptied only by a new key
-        state[_UPLOADS] = state.get(_UPLOADS, 0) + 1
+    state[_UPLOADS] = state.get(_UPLOADS, 0) + 1  # a new key empties the uploader, or the next file would join these
 
 
 def source_picker(run: Run) -> Source | None:
@@ -63,7 +62,7 @@ def source_picker(run: Run) -> Source | None:
     upload, paste, example = st.columns([3, 3, 2])
     key = f"{_UPLOADS}-{state.get(_UPLOADS, 0)}"
     upload.file_uploader(
-        "Upload a file",
+        "Upload a file, or several at once",
         accept_multiple_files=True,
         key=key,
         help=FORMATS,

@@ -46,6 +46,7 @@ def adding() -> str | None:
         return None
     with outcome:
         class_card(imported.dataset)
+        st.caption(imported.notes[-1])
         if warnings := imported.warnings[len(files.reading(request).problems) :]:  # which are listed above
             st.warning("\n\n".join(map(literal, warnings)), icon=":material/warning:")
     with choices, st.container(horizontal=True, vertical_alignment="bottom"):

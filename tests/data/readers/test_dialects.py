@@ -107,7 +107,7 @@ def test_the_user_or_the_models_vocabulary_can_choose_the_label():
     assert read(text, label="side").label == read(text, expected_labels=frozenset("lr")).label == "side"
     assert read(text, label="none").graphs[0].labels is None
     assert read(text, attributes=("score",)).graphs[0].attributes.tolist() == [[0.5], [1], [2], [3]]
-    with pytest.raises(InputError, match="no node attribute 'kind'. It has: type, side, score"):
+    with pytest.raises(InputError, match=r"no node attribute 'kind'. It has: type, side, score"):
         read(text, label="kind")
 
 

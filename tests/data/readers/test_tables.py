@@ -11,7 +11,7 @@ NUMBERED = {
     "unknown header": "left,right\n1,2\n2,3\n3,4",
     "header in words": "From node\tTo node\n1\t2\n2\t3\n3\t4",
     "title of two words": "My network\n\n1 2\n2 3\n3 4",
-    "title, header, units, total": "Export, 2024\n\nSource,Target,Weight\n(id),(id),(kg)\n1,2,5\n2,3,5\n3,4,5\nTotal,9,15",
+    "title, units, total": "Export, 2024\n\nSource,Target,Weight\n(id),(id),(kg)\n1,2,5\n2,3,5\n3,4,5\nTotal,9,15",
     "reversed columns": "WEIGHT,TARGET,SOURCE\n7,1,2\n7,2,3\n7,3,4",
     "sep line": "sep=;\nfrom;to\n1;2\n2;3\n3;4\n;\n;",
     "decimal commas": "1 2 0,5\n2 3 1,5\n3 4 2",

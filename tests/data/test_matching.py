@@ -1,0 +1,79 @@
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from capsmodel.data.dataset import Dataset
+from capsmodel.data.elements import node_kind
+from capsmodel.data.graph import Graph
+from capsmodel.data.matching import Matcher
+from capsmodel.data.molecules import from_smiles
+
+
+def path(labels, **fields):
+    nodes = labels if isinstance(labels, int) else len(labels)
+    names = None if isinstance(labels, int) else tuple(labels)
+    return Graph.from_pairs(nodes, [(k, k + 1) for k in range(nodes - 1)], labels=names, **fields)
+
+
+def match(graph, *known, **details):
+    labels = set(known[0].labels or ())
+    return Matcher(Dataset("Set", known, np.zeros(len(known), int), ("a",), node_kind(labels), **details)).match(graph)
+
+
+def test_a_graph_in_the_vocabulary_draws_no_warning():
+    found = match(path("OCCN"), path("CCNO"))
+    assert (found.graph.labels, found.warnings, found.objection) == (tuple("OCCN"), (), None)
+
+
+def test_codes_are_read_by_the_datasets_own_table():
+    found = match(path("5525"), path("CCNO"), label_codes={"5": "C", "2": "O"})
+    assert (found.graph.labels, found.warnings) == (
+        tuple("CCOC"),
+        ("Labels were read as the codes of Set: 2 as O, 5 as C.",),
+    )
+
+
+def test_hydrogens_follow_the_dataset():
+    assert match(path("HCOH"), path("CO")).graph.labels == ("C", "O")
+    ethanol = match(from_smiles("CCO"), path("CCOHHHHHH")).graph
+    assert (Counter(ethanol.labels), ethanol.degrees[:3].tolist()) == ({"C": 2, "O": 1, "H": 6}, [4, 4, 2])
+
+
+def test_missing_attributes_become_the_mean():
+    found = match(path(2), path(2, attributes=np.array([[1.0], [3.0]])), attribute_names=("length",))
+    assert (found.graph.attributes.tolist(), "(length) are missing" in found.warnings[0]) == ([[2], [2]], True)
+
+
+@pytest.mark.parametrize(
+    ("graph", "known", "warning"),
+    [
+        (path("CCNS"), path("CCNO"), "never seen in training: S"),
+        (path(["C", "C", "N", ""]), path("CCNO"), "1 of the 4 nodes have no label"),
+        (path(["c", "CL"]), path(["C", "Cl"]), "CL as Cl, c as C"),
+        (path("1212"), path("1122"), "undocumented codes"),
+        (path("CO" * 3), path("CCNO"), "in size: 6 nodes"),
+        (replace(path("CCCO"), edges=np.transpose(np.triu_indices(4, 1))), path("CCNO"), "denser"),
+        (path("CCNO"), path(4), "only its structure"),
+        (path("CCOC"), path("CCOH"), "Hydrogens are nodes"),
+        (path("CCO"), from_smiles("CCO"), "aromaticity"),
+    ],
+)
+def test_a_doubtful_graph_gets_a_verdict_with_a_warning(graph, known, warning):
+    found = match(graph, known)
+    assert found.objection is None
+    assert [warning in text for text in found.warnings] == [True]
+
+
+@pytest.mark.parametrize(
+    ("graph", "known", "reason"),
+    [
+        (path(4), path("CCNO"), "molecules of Set.*have no labels"),
+        (path(["Mr Hi", "Officer", "C"]), path("CCNO"), "they have Mr Hi, Officer"),
+        (from_smiles("CCO"), path("123"), "undocumented codes"),
+    ],
+)
+def test_a_foreign_graph_gets_no_verdict(graph, known, reason):
+    assert re.search(reason, match(graph, known).objection)

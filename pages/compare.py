@@ -2,8 +2,8 @@ import streamlit as st
 
 from capsmodel.runs import comparison, status
 from dashboard import layout, selection
-from dashboard.components import mistakes, reports, standings
-from dashboard.components.baseline_queue import baseline_buttons, unfinished
+from dashboard.components.compare import mistakes, reports, standings
+from dashboard.components.compare.baseline_queue import baseline_buttons, unfinished
 from dashboard.queries import runs
 
 room = layout.header("Compare", "Is it better than the baselines, and is the difference real?")
@@ -38,7 +38,4 @@ views = {
     "All datasets": lambda: reports.all_datasets(everything),
     "Export": lambda: reports.exports(board, entries),
 }
-for tab, view in zip(st.tabs(list(views), key="compare-view", on_change="rerun"), views.values(), strict=True):
-    if tab.open:
-        with tab:
-            view()
+layout.lazy_tabs(views, "compare-view")

@@ -31,10 +31,14 @@ def _forecast(data: Statistics, fold: float, prepare: float = 0.0, memory: float
     return Cost(fold, memory, prepare, f"On this dataset it needs {' and '.join(concerns)}." if concerns else None)
 
 
-def _svm(data: Statistics, settings: s.SvmSettings, kernels: int, prepare: float, memory: float = 0.0) -> Cost:
+def _svm(
+    data: Statistics, settings: s.SvmSettings, kernels: int, prepare: float, entries: float = 0.0, memory: float = 0.0
+) -> Cost:
+    """`entries` counts the non-zero features of all graphs."""
     limits.check(data.graphs, GRAM_GRAPHS, "graphs for a kernel, which compares every pair")
     fits = kernels * len(settings.forms) + 2
-    return _forecast(data, fits * (0.003 + 3e-8 * data.graphs**2), prepare, memory + 36 * data.graphs**2)
+    fold = fits * (0.003 + 3e-8 * data.graphs**2) + 2.5e-7 * entries
+    return _forecast(data, fold, prepare, memory + 60 * entries + 36 * data.graphs**2)
 
 
 def _pairs(data: Statistics) -> float:
@@ -58,44 +62,46 @@ def fingerprint(data: Statistics, settings: s.FingerprintSettings) -> Cost:
 
 def subtrees(data: Statistics, settings: s.SubtreeSettings) -> Cost:
     work = settings.depth * data.nodes
-    return _svm(data, settings, (settings.depth + 1) // 2, 5e-7 * work, 40 * work)
+    return _svm(data, settings, (settings.depth + 1) // 2, 3e-7 * work, work)
 
 
 def paths(data: Statistics, settings: s.SvmSettings) -> Cost:
     limits.check(data.max_nodes, PAIR_NODES, "nodes in one graph for the shortest-path kernel")
     features = min(_pairs(data), 10 * data.graphs * max(data.labels, 1) ** 2) / 10
-    return _svm(data, settings, 1, _pairs(data) * (5e-8 + 2e-9 * data.mean_degree), 80 * features)
+    return _svm(data, settings, 1, _pairs(data) * (5e-8 + 2e-9 * data.mean_degree), features)
 
 
 def graphlets(data: Statistics, settings: s.GraphletSettings) -> Cost:
     limits.check(data.max_nodes, PAIR_NODES, "nodes in one graph for the graphlet kernel")
-    return _svm(data, settings, 1, data.graphs * (2e-4 + 6e-8 * settings.samples), 2 * data.max_nodes**2)
+    return _svm(data, settings, 1, data.graphs * (2e-4 + 6e-8 * settings.samples), memory=2 * data.max_nodes**2)
 
 
 def walk_sequences(data: Statistics, steps: int) -> float:
     """Roughly how many distinct pairs of first node and label sequence there are."""
-    return data.nodes * min(max(data.labels, 1), data.mean_degree + 1) ** steps
+    return data.nodes * min(max(data.labels, 1), max(data.mean_degree, 1)) ** steps
 
 
 def random_walks(data: Statistics, settings: s.RandomWalkSettings) -> Cost:
-    sequences = min(walk_sequences(data, settings.steps) / 10, 5e7)
-    return _svm(data, settings, (settings.steps + 1) // 2, 3e-7 * sequences, 80 * sequences)
+    sequences = min(walk_sequences(data, settings.steps), 5e7)
+    return _svm(data, settings, (settings.steps + 1) // 2, 2e-7 * sequences, sequences / 2, 40 * sequences)
 
 
 def laplacian(data: Statistics, settings: s.LaplacianSettings) -> Cost:
     limits.check(data.max_nodes, INVERSE_NODES, "nodes in one graph for the multiscale Laplacian kernel")
     overlaps = (64 * settings.levels * data.nodes + data.graphs**2) * (settings.rank / 10) ** 3
     prepare = 1.5e-7 * overlaps + 1e-5 * settings.levels * data.nodes + 1e-10 * _pairs(data) * data.max_nodes / 4
-    return _svm(data, settings, 1, prepare, data.nodes * (24 * settings.rank**2 + 1000) + 16 * data.max_nodes**2)
+    memory = data.nodes * (24 * settings.rank**2 + 1000) + 24 * data.max_nodes**2 + 12 * data.graphs**2
+    return _svm(data, settings, 1, prepare, memory=memory)
 
 
 def anonymous_walks(data: Statistics, settings: s.AnonymousWalkSettings) -> Cost:
-    return _svm(data, settings, 1, 2e-8 * data.graphs * settings.samples * settings.steps, 6e4 * data.graphs)
+    return _svm(data, settings, 1, 2e-8 * data.graphs * settings.samples * settings.steps, 500 * data.graphs)
 
 
 def embedding(data: Statistics, settings: s.EmbeddingSettings) -> Cost:
     words = (settings.depth + 1) * data.nodes
-    return _svm(data, settings, 1, settings.epochs * words * (6e-7 + 1e-8 * settings.width), 8 * settings.width * words)
+    prepare = settings.epochs * words * (6e-7 + 1e-8 * settings.width)
+    return _svm(data, settings, 1, prepare, words, 12 * settings.width * words)
 
 
 def _network(
@@ -125,6 +131,8 @@ def diffusion(data: Statistics, settings: s.DiffusionSettings) -> Cost:
 
 
 def patches(data: Statistics, settings: s.PscnSettings) -> Cost:
-    limits.check(data.max_nodes, PAIR_NODES, "nodes in one graph for a patch model")
+    from capsmodel.nn.ranking import check_size  # imports igraph
+
+    check_size(data.max_nodes, 0, settings.ordering)
     units = 0.1 * settings.patch_size * (data.labels + data.attributes + 16)
     return _network(data, settings, 2e-3, units, 0, 2e-5 * data.nodes + 1e-8 * _pairs(data) * data.mean_degree)

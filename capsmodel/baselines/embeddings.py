@@ -87,7 +87,7 @@ def _descend(vectors: Array, contexts: Array, rows: Array, columns: Array, rate:
             context, dot = contexts[columns[pair, place]], np.float32(0)
             for d in range(width):
                 dot += vector[d] * context[d]
-            step = np.float32(rate * ((place == 0) - 1 / (1 + math.exp(min(-dot, 30)))))
+            step = np.float32(rate * ((place == 0) - 1 / (1 + math.exp(min(-float(dot), 30)))))
             for d in range(width):
                 change[d] += step * context[d]
                 context[d] += step * vector[d]

@@ -55,7 +55,7 @@ class Fingerprint(_Forest):
         found = []
         for row, graph in enumerate(dataset.graphs):
             task.stop_if_asked()
-            bits = generator.GetCountFingerprint(Chem.MolFromSmiles(graph.smiles)).GetNonzeroElements()
+            bits = generator.GetCountFingerprint(Chem.MolFromSmiles(graph.smiles) or Chem.Mol()).GetNonzeroElements()
             found += [(row, bit, count) for bit, count in bits.items()]
         rows, bits, counts = np.array(found).T
         return store([tally(rows, bits, counts, len(dataset))])

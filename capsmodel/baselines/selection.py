@@ -21,7 +21,7 @@ class Selection:
         self.rare = balance.rare_class(self.targets) if self.classes == 2 else None
         self.weights = balance.class_weights(self.targets, self.classes)
         self.rank = (-math.inf, 0.0)
-        self.scores = np.empty(0)
+        self.scores: Array = np.empty(0)
         self.chosen: Mapping[str, Any] = {}
 
     def offer(self, known_scores: Array, **settings: Any) -> bool:

@@ -34,11 +34,12 @@ class Gram:
     @classmethod
     def of(cls, features: csr_array, train: Array) -> "Gram":
         """The dot products of the rows."""
-        common = np.bincount(features.indices, minlength=features.shape[1]) > COMMON_SHARE * features.shape[0]
-        rare = features[:, ~common]
+        holders = np.bincount(features.indices, minlength=features.shape[1])
+        is_common = holders > COMMON_SHARE * features.shape[0] + 8
+        common, rare = features[:, is_common].tocsc(), features[:, ~is_common]
         values = (rare @ rare[train].T).toarray()
-        for start in range(0, common.sum(), COLUMNS_AT_ONCE):
-            dense = features[:, np.flatnonzero(common)[start : start + COLUMNS_AT_ONCE]].toarray()
+        for start in range(0, common.shape[1], COLUMNS_AT_ONCE):
+            dense = common[:, start : start + COLUMNS_AT_ONCE].toarray()
             values += dense @ dense[train].T
         return cls(values, features.power(2).sum(axis=1))
 
@@ -98,7 +99,7 @@ class OnCounts:
 
     @staticmethod
     def fit(job: Job[Any]) -> Fit:
-        return choose(job, [({}, Gram.of(*restore(job.prepared), job.fold.train))], 1)
+        return choose(job, [({}, Gram.of(restore(job.prepared)[0], job.fold.train))], 1)
 
 
 class OnLevels:

@@ -8,7 +8,7 @@ import streamlit as st
 from capsmodel.data.spreadsheet import csv_bytes
 from capsmodel.runs.comparison import Board, Entry
 from capsmodel.runs.store import Run
-from dashboard.components.standings import show_table
+from dashboard.components.compare.standings import show_table
 from dashboard.queries import comparison as tables
 
 SPREAD = "± is the standard deviation over folds, after averaging each fold over its seeds."

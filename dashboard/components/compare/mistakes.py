@@ -13,8 +13,8 @@ from capsmodel.runs.comparison import Board, Entry
 from dashboard import palette, selection
 from dashboard.charts import comparison as charts
 from dashboard.components.chart import chart
+from dashboard.components.compare.standings import pick_entry
 from dashboard.components.gallery import Tile, gallery
-from dashboard.components.standings import pick_entry
 from dashboard.queries import comparison as tables
 from dashboard.queries import runs
 from dashboard.text import literal

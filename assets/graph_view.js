@@ -77,9 +77,9 @@ class View {
     if (scale > 0) this.network.moveTo({ position: { x: centreX, y: centreY }, scale });
   }
 
-  /** Zoomed far out, lines and nodes keep a size that can be seen. */
+  /** Zoomed far out, nodes keep a size that can be seen. */
   get magnification() {
-    return Math.max(1, 0.22 / this.network.getScale());
+    return Math.max(1, 0.25 / this.network.getScale());
   }
 
   disc(context, { x, y, radius, fill, outline, outlineWidth, dashed }) {
@@ -92,7 +92,7 @@ class View {
   }
 
   stroke(context) {
-    const lineWidth = this.pen.width * this.magnification;
+    const lineWidth = Math.max(this.pen.width, 0.8 / this.network.getScale());
     context.setLineDash([]);
     Object.assign(context, { strokeStyle: this.pen.colour, lineWidth, lineCap: "round" }).stroke(this.path);
   }

@@ -1,17 +1,17 @@
-"""How long Inspect and Channels take to answer in Chromium, on an NCI1 run and on DD's largest graph."""
+"""How long the pages take to answer in Chromium, on an NCI1 run and on DD's largest graph."""
 
+import os
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-from os import environ
 from pathlib import Path
-from statistics import median
 
+import numpy as np
 import psutil
-from playwright.sync_api import expect
 
 from benchmarks.browsing import Visitor, chromium, serving
+from capsmodel.arrays import Array
 from capsmodel.data import catalogue
 from capsmodel.runs import control
 from capsmodel.runs.store import Run
@@ -24,6 +24,44 @@ _STOPWATCH = """view => {
 }"""
 
 
+class Meter:
+    """Measures a step as three times in seconds: the user's wait, the server's work and the page's own work."""
+
+    def __init__(self, visitor: Visitor) -> None:
+        self.visitor, self.page = visitor, visitor.page
+        self.server = next(child for child in psutil.Process().children() if "streamlit" in child.cmdline())
+        self.devtools = self.page.context.new_cdp_session(self.page)
+        self.devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def _work(self) -> Array:
+        metrics = {
+            metric["name"]: metric["value"] for metric in self.devtools.send("Performance.getMetrics")["metrics"]
+        }
+        return np.array([sum(self.server.cpu_times()[:2]), metrics["TaskDuration"]])
+
+    def visit(self, route: str, shown: str, **selection: object) -> Array:
+        """Follow a link from outside, until the element `shown` is there."""
+        start, before = time.perf_counter(), self._work() * (1, 0)  # a page's count starts again when it loads
+        self.page.goto(self.visitor.link(route, **selection))
+        self.page.locator(shown).first.wait_for()
+        return np.array([time.perf_counter() - start, *(self._work() - before)])
+
+    def clicks(self, clicks: Sequence[Callable[[], object]], prepare: Callable[[], object] = lambda: None) -> Array:
+        """The medians over clicks that change the drawing. `prepare` runs before each, and is not counted."""
+        self.visitor.settle()
+        self.page.locator(".view").evaluate(_STOPWATCH)
+        rows = []
+        for click in clicks:
+            prepare()
+            self.page.evaluate("window.waited = null")
+            before = self._work()
+            click()
+            waited = self.page.wait_for_function("window.waited", polling=100).json_value() / 1000
+            rows.append([waited, *(self._work() - before)])
+            self.visitor.settle()
+        return np.median(rows, axis=0)
+
+
 def trained(name: str) -> Run:
     run = control.submit(catalogue.load(name), "capsgnn", overrides={"epochs": 2}, max_folds=1)
     if (state := control.wait(run)).status != "finished":
@@ -31,67 +69,35 @@ def trained(name: str) -> Run:
     return run
 
 
-def server_seconds() -> float:
-    """The processor time that the server has used."""
-    server = next(child for child in psutil.Process().children() if "streamlit" in child.cmdline())
-    return sum(server.cpu_times()[:2])
-
-
-def visit(visitor: Visitor, route: str, shown: str, **selection: object) -> tuple[float, float]:
-    """The wait for a page to load and show the element `shown`, and the server's processor time."""
-    start, busy = time.perf_counter(), server_seconds()
-    visitor.page.goto(visitor.link(route, **selection))
-    expect(visitor.page.locator(shown).first).to_be_visible()
-    return time.perf_counter() - start, server_seconds() - busy
-
-
-def clicks(visitor: Visitor, actions: list[Callable[[], None]]) -> tuple[float, float]:
-    """The same for actions that change the drawing, as medians."""
-    visitor.settle()
-    visitor.page.locator(".view").evaluate(_STOPWATCH)
-    waits, work = [], []
-    for action in actions:
-        visitor.page.evaluate("window.waited = null")
-        busy = server_seconds()
-        action()
-        waits.append(visitor.page.wait_for_function("window.waited").json_value() / 1000)
-        visitor.settle()
-        work.append(server_seconds() - busy)
-    return median(waits), median(work)
-
-
-def measure(visitor: Visitor, nci1: Run, dd: Run) -> dict[str, tuple[float, float]]:
-    sizes = [graph.num_nodes for graph in dd.dataset().graphs]
-    largest = sizes.index(max(sizes))
-    names = nci1.model(0).trace(nci1.dataset().graphs[0]).measure.channels
-    channels: list[Callable[[], None]] = [partial(visitor.select, "Channel", name) for name in names]
-    forth, back = (visitor.page.get_by_role("button", name=name).click for name in ("Next", "Previous"))
+def measure(meter: Meter, nci1: Run, dd: Run) -> dict[str, Array]:
+    page, sizes = meter.page, [graph.num_nodes for graph in dd.dataset().graphs]
+    open_channels = page.get_by_role("combobox", name="Channel").click
+    channels = [page.locator("[role=option]").nth(place).click for place in (1, 2, 3, 4, 5, 6, 1)]
+    forth = [page.locator("button", has_text="Next").filter(visible=True).click] * 15
+    inspect = partial(meter.visit, "inspect", ".legend svg")
     return {
-        "Home, on a server that has just started": visit(visitor, "", "h1"),
-        "NCI1: first visit to Inspect, which loads torch": visit(visitor, "inspect", ".legend svg", run=nci1.id),
-        "NCI1: a graph not seen before": clicks(visitor, [forth] * 15),
-        "NCI1: another channel": clicks(visitor, channels),
-        f"DD: first visit to the largest graph ({max(sizes):,} nodes)": visit(
-            visitor, "inspect", ".legend svg", run=dd.id, graph=largest
-        ),
-        "DD, largest graph: another channel": clicks(visitor, channels),
-        "DD: a graph not seen before": clicks(visitor, [forth] * 15),
-        "DD: a graph seen before": clicks(visitor, [back] * 9),
-        "NCI1: first visit to Channels, until a map shows": visit(visitor, "channels", ".js-plotly-plot", run=nci1.id),
+        "Home, on a server that has just started": meter.visit("", "[data-testid=stMetric]"),
+        "NCI1: first visit to Inspect, which loads torch": inspect(run=nci1.id),
+        "NCI1: next graph": meter.clicks(forth),
+        "NCI1: another channel": meter.clicks(channels, open_channels),
+        f"DD: link to the largest graph ({max(sizes):,} nodes)": inspect(run=dd.id, graph=sizes.index(max(sizes))),
+        "DD, largest graph: another channel": meter.clicks(channels, open_channels),
+        "DD: next graph": meter.clicks(forth),
+        "NCI1: first visit to Channels, until the maps show": meter.visit("channels", ".js-plotly-plot", run=nci1.id),
     }
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
-        environ["CAPSMODEL_HOME"] = home
+        os.environ["CAPSMODEL_HOME"] = home
         nci1, dd = trained("NCI1"), trained("DD")
         with serving(Path(home)) as address, chromium() as browser:
+            rows = measure(Meter(Visitor(browser, address)), nci1, dd)
             load = psutil.getloadavg()[0]
-            rows = measure(Visitor(browser, address), nci1, dd)
-    print("| Step | Wait (s) | Server's processor time (s) |\n|---|--:|--:|")
-    for step, (wait, work) in rows.items():
-        print(f"| {step} | {wait:.2f} | {work:.2f} |")
-    print(f"\nLoad average at the start: {load:.1f}, on {psutil.cpu_count()} cores.")
+    print("| Step | Wait (s) | Server's work (s) | Page's work (s) |\n|---|--:|--:|--:|")
+    for step, times in rows.items():
+        print(f"| {step} | {' | '.join(f'{seconds:.2f}' for seconds in times)} |")
+    print(f"\nLoad average: {load:.1f}, on {psutil.cpu_count()} cores.")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from dashboard.components.export_menu import export_menu
 from dashboard.drawing.scene import Figure, lay_out, node_name, scene
 from dashboard.drawing.shading import Shading
 
-_LIVE_EDGES = 400  # up to here nodes can be dragged; more edges than this are painted as one path
+_LIVE_EDGES = 200  # up to here nodes can be dragged; more edges than this are painted as one path
 
 
 def graph_view(

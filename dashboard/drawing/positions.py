@@ -31,7 +31,7 @@ def positions(graph: Graph) -> Array:
 
 def central_part(graph: Graph, size: int, importance: Array | None) -> Array:
     """`size` nodes, in order: the most important ones (or else the best connected one) and those nearest to them."""
-    seeds = [graph.degrees.argmax()] if importance is None else np.argsort(-importance)[: size // 5]
+    seeds = [graph.degrees.argmax()] if importance is None else np.argsort(-importance)[: 3 + size // 200]
     hops = dijkstra(graph.adjacency(), indices=seeds, unweighted=True, min_only=True)
     return np.sort(np.lexsort((-graph.degrees if importance is None else -importance, hops))[:size])
 
@@ -45,7 +45,7 @@ def _connected(graph: Graph, nodes: Array) -> Array:
     pivots = np.linspace(0, len(nodes) - 1, min(len(nodes), 40), dtype=int)
     start = _principal(dijkstra(part.adjacency(), indices=pivots, unweighted=True).T)
     start = start / start.std() * len(nodes) ** 0.5 / 2 + np.random.default_rng(0).normal(0, 0.2, start.shape)
-    if len(nodes) <= 150:
+    if len(nodes) <= 400:
         layout = network.layout_kamada_kawai(seed=start.tolist())
     else:
         layout = network.layout_fruchterman_reingold(seed=start.tolist(), niter=150, start_temp=2)
@@ -63,7 +63,7 @@ def _principal(points: Array) -> Array:
 def _shelved(parts: list[Array]) -> Array:
     """The parts side by side, in rows that fill a landscape frame."""
     sizes = [np.ptp(part, axis=0) + 1.5 for part in parts]
-    width = max(sizes[0][0], (1.6 * sum(size.prod() for size in sizes)) ** 0.5)
+    width = max(sizes[0][0], (2.2 * sum(size.prod() for size in sizes)) ** 0.5)
     x = y = row_height = 0.0
     moved = []
     for part, size in zip(parts, sizes, strict=True):

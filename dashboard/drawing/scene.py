@@ -98,7 +98,7 @@ def scene(
     if shading:
         tones = shading.tones[nodes]
         tints = [shading.tint(node) for node in nodes]
-        strengths, radii = np.abs(tones), 9 + 9 * np.abs(tones) ** 0.7
+        strengths, radii = np.abs(tones), 9 + (9 if figure.is_molecule else 7) * np.abs(tones) ** 0.7
     else:
         tints = [_label_colour(label) for label in labels]
         strengths, radii = np.full(len(nodes), 0.0 if figure.is_molecule else 0.55), np.full(len(nodes), 12)

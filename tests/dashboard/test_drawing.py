@@ -53,7 +53,7 @@ def test_no_two_nodes_share_a_place(network):
 
 def test_of_a_large_graph_the_important_part_is_drawn():
     importance = np.zeros(1000)
-    importance[700:710] = 1
+    importance[[700, 704, 709]] = 1
     figure = lay_out(of(nx.path_graph(1000)), importance, max_nodes=100)
     assert figure.nodes.tolist() == list(range(680, 730))
     assert "50 of 1,000 nodes" in figure.omission

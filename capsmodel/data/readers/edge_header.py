@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from itertools import compress
+from itertools import combinations, compress
 
 from capsmodel.data.readers.record import AmbiguousError, Options
 from capsmodel.data.readers.table import HEAD, Row, Table, cell, column
@@ -10,6 +10,7 @@ from capsmodel.data.readers.text import key, number
 from capsmodel.errors import InputError
 
 SAMPLE = 100_000  # rows that are searched for a node
+_NO_GRAPH = "No graph was recognised. If this is an edge list, name its columns source and target."
 _NOUNS = ("", "id", "node", "nodeid", "name", "vertex")
 _STEMS = ("node", "vertex", "id", "protein", "gene", "atom", "atomindex", "user", "actor", "interactor")
 SOURCES = (
@@ -27,6 +28,7 @@ _NOT_ENDS = re.compile(r"column1|id|index|edgeid|weight|type|label|interaction|r
 
 def locate(table: Table, options: Options) -> tuple[Table, Row, tuple[int, int]]:
     """The rows of edges, the column names (none without a header) and the positions of the ends."""
+    table = _without_units(table)
     start = None if options.header is False else table.find(SOURCES, TARGETS)
     if start is not None and (options.header or _recurring(table, start) < (1 if start else 2)):
         table = table.below(start)
@@ -37,27 +39,53 @@ def locate(table: Table, options: Options) -> tuple[Table, Row, tuple[int, int]]
         raise InputError("The table has several columns of one name for the source or the target.")
     start, headed = _start(table, options)
     table = table.below(start)
-    if not headed:
-        _check_plausible(table, options)
-        return table, (), (0, 1)
-    header = table.header()
-    ends = [k for k, name in enumerate(header) if len(header) == 2 or not _NOT_ENDS.fullmatch(key(name))]
-    if len(ends) < 2 or (len(header) > 3 and not _share_nodes(_body(table), ends[0], ends[1])):
-        raise InputError("No graph was recognised in the table. Name the columns of an edge list source and target.")
-    _check_plausible(_body(table), options)
-    return _body(table), header, (ends[0], ends[1])
+    header, body = (table.header(), _body(table)) if headed else ((), table)
+    ends = _ends(header, body)
+    if options.layout != "edges":
+        _check_plausible(body, ends)
+    return body, header, ends
+
+
+def _ends(header: Row, body: Table) -> tuple[int, int]:
+    """The first two columns that may be nodes, unless words in two others name the same nodes."""
+    width = len(header) or min(3, max(map(len, body.rows[:HEAD])))
+    places = [k for k in range(min(width, HEAD)) if width == 2 or not _NOT_ENDS.fullmatch(key(cell(header, k)))]
+    if len(places) < 2:
+        raise InputError(_NO_GRAPH)
+    usual = places[0], places[1]
+    # A weight can equal a node's number by chance, but not where a word such as "likes" stands between them.
+    others = (pair for pair in combinations(places, 2) if not _is_numeric(body, usual[1]))
+    return next((pair for pair in (usual, *others) if _share_nodes(body, *pair)), usual)
+
+
+def _is_numeric(table: Table, position: int) -> bool:
+    return all(number(cell(row, position)) is not None for row in table.rows[:HEAD])
+
+
+def _without(table: Table, kept: list[bool]) -> Table:
+    return replace(table, rows=list(compress(table.rows, kept)), numbers=list(compress(table.numbers, kept)))
+
+
+def _without_units(table: Table) -> Table:
+    """A row of units is the only one near the top with every cell in brackets, or with words alone and no nodes."""
+    units = [
+        all(not text or text[0] + text[-1] in ("()", "[]") for text in row) or not (any(row[:2]) or any(_shape(row)))
+        for row in table.rows[:HEAD]
+    ]
+    if sum(units) != 1 or units[0]:
+        return table
+    notes = (*table.notes, f"Skipped as units: row {table.numbers[units.index(True)]}.")
+    return _without(replace(table, notes=notes), [not unit for unit in units] + [True] * len(table.rows))
 
 
 def _body(table: Table) -> Table:
-    """The rows below the header, without a row of units or the header again, as in files that were joined."""
-    header, rows, numbers, notes = table.rows[0], table.rows[1:], table.numbers[1:], table.notes
-    bracketed = [all(not text or text[0] + text[-1] in ("()", "[]") for text in row) for row in rows[:2]]
-    if bracketed == [True, False]:
-        rows, numbers, notes = rows[1:], numbers[1:], (*notes, f"Skipped as units: row {numbers[0]}.")
-    if header in rows and not any(_shape(header)):
-        kept = [row != header for row in rows]
-        rows, numbers = list(compress(rows, kept)), list(compress(numbers, kept))
-    return replace(table, rows=rows, numbers=numbers, notes=notes)
+    """The rows below the header, which files that were joined repeat."""
+    header, body = table.rows[0], replace(table, rows=table.rows[1:], numbers=table.numbers[1:])
+    return (
+        _without(body, [row != header for row in body.rows])
+        if header in body.rows and not any(_shape(header))
+        else body
+    )
 
 
 def _recurring(table: Table, index: int) -> int:
@@ -83,8 +111,8 @@ def _start(table: Table, options: Options) -> tuple[int, bool]:
         numeric, apart = all(_shape(row[:2])), table.numbers[index + 1] > table.numbers[index] + 1
         if len(row) < 2 and not (numeric and index):
             continue
-        if not row[0]:
-            return index, True
+        if not row[0] and rows[index + 1][0].isdecimal():
+            return index, True  # above a column of row numbers
         known = numeric or _recurring(table, index) > 0
         next_fits = _shape(rows[index + 1]) == usual
         if not known and (len(row) != len(usual) or not next_fits or (apart and _shape(row) == usual and index < 5)):
@@ -96,7 +124,7 @@ def _start(table: Table, options: Options) -> tuple[int, bool]:
         if not known and _shape(row) != usual:
             return index, True
         like_others = re.sub(r"\d+", "0", row[0]) in {re.sub(r"\d+", "0", other[0]) for other in rows[index + 1 : HEAD]}
-        if _counts(table, index) if numeric else not (known or like_others):
+        if _counts(table, index) if numeric else not (known or like_others or any(usual)):
             question = f"Row {table.numbers[index]} ({row[0][:30]}, {row[1][:30]}) could be a header or an edge."
             raise AmbiguousError(question, "header", {"A header": True, "An edge": False})
         return index, False
@@ -109,28 +137,24 @@ def _counts(table: Table, index: int) -> bool:
     return len(rest) > 2 and row[-1] == str(len(rest)) and row[0] == str(len({n for r in rest for n in r[:2]}))
 
 
-def _check_plausible(table: Table, options: Options) -> None:
+def _check_plausible(table: Table, ends: tuple[int, int]) -> None:
     """Refuse what would pass for an edge list without being one."""
     head = table.rows[:1000]
     width = max(map(len, head), default=0)
-    if width < 2:
-        raise InputError("No graph was recognised: an edge list needs two nodes in each row.")
-    if options.layout == "edges":
-        return
-    second = {number(row[1]) for row in head if len(row) > 1}
+    sources, targets = ([cell(row, k) for row in head] for k in ends)
     zeros = sum(number(text) == 0 for row in head for text in row[:50])
-    if width > 3 and 4 * zeros > len(head) * min(width, 50) and (second <= {0, 1, None} or width > 5):
+    binary = len(head) > 2 and width > 2 and {number(text) for text in targets} <= {0, 1}
+    if (binary and len(set(sources)) <= 2) or (
+        width > 3 and 4 * zeros > len(head) * min(width, 50) and (binary or width > 5)
+    ):
         raise InputError(f"The table looks like an adjacency matrix, but it has {len(table.rows)} rows of {width}.")
-    linked = _share_nodes(table, 0, 1)
-    ragged = width > 2 and min(map(len, head)) < width and len({row[0] for row in head}) == len(head)
-    if ragged and (linked or _share_nodes(table, 0, 2)):
+    linked = _share_nodes(table, *ends)
+    ragged = width > 2 and min(map(len, head)) < width and len(set(sources)) == len(head)
+    if ragged and ends == (0, 1) and (linked or _share_nodes(table, 0, 2)):
         answers = {"One edge, then its data": "edges", "A node, then all its neighbours": "neighbours"}
         raise AmbiguousError("Each row could be one edge or a list of neighbours.", "layout", answers)
-    decimal = [all(re.fullmatch(r"-?\d+[.,]\d+", cell(row, k)) for row in head) for k in (0, 1)]
-    fractional = all(all(_shape(row[:2])) for row in head) and any((number(row[0]) or 0) % 1 for row in head)
+    decimal = [all(re.fullmatch(r"-?\d+[.,]\d+", text) for text in texts) for texts in (sources, targets)]
+    fractional = any(decimal) and any((number(text) or 0) % 1 for text in sources + targets)
     wordy = width > 2 and not any(any(_shape(row[2:])) for row in head)
-    if fractional or decimal[0] != decimal[1] or ((wordy or width > 5) and not linked):
-        raise InputError(
-            "No graph was recognised: the first two columns do not look like nodes. "
-            "Name the columns of an edge list source and target, or give --layout edges."
-        )
+    if not head or fractional or decimal[0] != decimal[1] or ((wordy or width > 4) and not linked):
+        raise InputError(_NO_GRAPH)

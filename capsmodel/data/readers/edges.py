@@ -1,6 +1,6 @@
 """Edge lists and neighbour lists in a table, and the node table that may come with them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
@@ -9,7 +9,7 @@ from operator import itemgetter
 from capsmodel.data.readers.draft import DIRECTED, EDGE_LABELS, WEIGHTED, WEIGHTS, Draft
 from capsmodel.data.readers.edge_header import SOURCES, TARGETS, locate
 from capsmodel.data.readers.record import Options, Reading, Record, each
-from capsmodel.data.readers.table import Row, Table, cell, column
+from capsmodel.data.readers.table import HEAD, TOTALS, Row, Table, cell, column
 from capsmodel.data.readers.text import is_missing, key, listed, number, whole
 from capsmodel.errors import InputError
 
@@ -41,12 +41,15 @@ def _screen(table: Table, ends: tuple[int, int]) -> tuple[Sequence[Row], list[st
     words = {name for name in names if not name.isdecimal() and number(name) is None}
     numbered = 2 * len(words) < len(names)
     absent = {name for name in words if not name or (is_missing(name) and (numbered or name[0] == "#"))}
-    if key(rows[-1][0]) in ("total", "totals", "sum") and not any(rows[-1][0] in row for row in rows[:-1]):
+    if key(rows[-1][0]) in TOTALS and not any(rows[-1][0] in row for row in rows[:-1]):
         absent.add(rows[-1][0])
     skipped = [str(n) for n, row in zip(table.numbers, rows, strict=True) if absent & set(pair(row))] if absent else []
     notes = [f"Skipped for want of a source or a target: row {listed(skipped)}."] if skipped else []
     if numbered and 0 < len(words - absent) < 4:
         notes.append(f"Most nodes are numbers, but not {listed([repr(word) for word in sorted(words - absent)])}.")
+    spellings = Counter(map(key, words - absent))
+    if alike := sorted((word for word in sorted(words - absent) if spellings[key(word)] > 1), key=key):
+        notes.append(f"These names look alike but are separate nodes: {listed([repr(word) for word in alike], 6)}.")
     return [row for row in rows if absent.isdisjoint(pair(row))] if absent else rows, notes
 
 
@@ -78,6 +81,8 @@ def read(table: Table, options: Options, nodes: Table | None = None) -> Reading:
     rows, notes = _screen(table, ends)
     if header:
         notes.insert(0, f"Edges run between the columns {header[ends[0]]!r} and {header[ends[1]]!r}.")
+    elif ends != (0, 1):
+        notes.insert(0, f"Edges run between columns {ends[0] + 1} and {ends[1] + 1}.")
     node_header: Row = ()
     node_rows = {}
     if nodes is not None:
@@ -98,7 +103,11 @@ def read(table: Table, options: Options, nodes: Table | None = None) -> Reading:
         if label is not None:
             draft.edge_labels = {k: text for k, row in enumerate(rows) if (text := cell(row, label))}
         draft.changes[DIRECTED] = kind is not None and any(key(cell(row, kind)) == "directed" for row in rows)
-        draft.changes[WEIGHTED] = column(header, WEIGHTS) is not None if header else max(map(len, rows), default=0) > 2
+        draft.changes[WEIGHTED] = (
+            column(header, WEIGHTS) is not None
+            if header
+            else any(number(cell(row, 2)) is not None for row in rows[:HEAD]) and 2 not in ends
+        )
         if node_rows:
             _add_nodes(draft, node_header, node_rows.get(name, node_rows.get("", ())))
         return draft.record()

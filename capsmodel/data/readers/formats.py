@@ -49,7 +49,7 @@ def parse(content: bytes, name: str, options: Options) -> Reading | Table:
     text = decode(content)
     top = text.lstrip()[:100_000]
     first_line = top.partition("\n")[0].strip()
-    if re.match(r"<(\?xml|!|[\w:]+(\s+[\w:]+\s*=|>\s*<))", top):
+    if re.match(r"<(\?xml|!|[\w:]+(\s+[\w:]+\s*=|>\s*<|/>))", top):
         return markup.read(text)
     if re.match(r'\{\s*["}]|\[\s*[\[{\]]|//.*\s*[\[{]', top) or suffix(name) in (".json", ".cyjs"):
         return json_graphs.read(text, options)
@@ -75,7 +75,7 @@ def read_table(table: Table, name: str, options: Options, nodes: Table | None = 
     if not table.rows:
         raise InputError("The file is empty but for comments.")
     layout = options.layout or {".adjlist": "neighbours", ".sif": "neighbours"}.get(suffix(name))
-    if layout == "neighbours":
+    if layout == "neighbours" or (layout is None and all(row[0].endswith(":") for row in table.rows)):
         return edges.neighbours(table, skip=int(suffix(name) == ".sif"))  # Cytoscape's SIF names the relation second
     named_ends = table.find(SOURCES, TARGETS) is not None
     may_be_molecules = options.smiles or (layout is None and nodes is None and not named_ends)

@@ -67,9 +67,14 @@ def _graphs(value: Any) -> list[Any]:
         return [value]
     if isinstance(value, list):
         return value
-    if isinstance(value, dict) and (inner := value.get("graphs", value.get("graph"))) is not None:
+    if not isinstance(value, dict):
+        return []
+    if (inner := value.get("graphs", value.get("graph"))) is not None:
         return inner if isinstance(inner, list) else [inner]
-    named = {name: {"edges": item} if isinstance(item, list) else item for name, item in dict(value).items()}
+    if value and all(isinstance(row, list | dict) and all(str(end) in value for end in row) for row in value.values()):
+        edges = [{"source": node, "target": end} for node, row in value.items() for end in row]
+        return [{"nodes": list(value), "edges": edges}]  # each node with its neighbours
+    named = {name: {"edges": item} if isinstance(item, list) else item for name, item in value.items()}
     return [{"name": name} | graph for name, graph in named.items() if _is_graph(graph)]
 
 

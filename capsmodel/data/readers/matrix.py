@@ -1,6 +1,7 @@
 """Adjacency matrices in a table, with or without the names of their rows and columns."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -9,8 +10,8 @@ from capsmodel import limits
 from capsmodel.arrays import Array
 from capsmodel.data.readers.draft import CELLS, DIRECTED, REPEATS, WEIGHTED, from_pairs
 from capsmodel.data.readers.record import AmbiguousError, Options, Reading
-from capsmodel.data.readers.table import Row, Table
-from capsmodel.data.readers.text import number, whole
+from capsmodel.data.readers.table import TOTALS, Row, Table
+from capsmodel.data.readers.text import key, number, whole
 from capsmodel.errors import InputError
 
 TITLE_ROWS = 8
@@ -22,13 +23,13 @@ def _value(text: str) -> float:
     return np.nan if value is None else value
 
 
-def _square(rows: Sequence[Row], skip: int) -> Array | None:
-    """The numbers after `skip` cells of each row, if they make a square. NaN stands for other text."""
-    size, widths = len(rows), [len(row) - skip for row in rows[:1000]]
-    # Empty cells are zeros, so rows may end early; but not all of them long before the last column.
-    if not rows or size**2 > CELLS or not size - 1 - size // 4 <= max(widths) or max(map(len, rows)) - skip > size:
-        return None
-    if max(widths) < size and not any("" in row for row in rows) and len(set(widths)) == 1:
+def _square(rows: Sequence[Row], skip: int, sparse: bool = False) -> Array | None:
+    """The numbers after `skip` cells of each row, if they make a square. NaN stands for other text.
+
+    Empty cells are zeros. Only a `sparse` square may have nothing in its whole last column.
+    """
+    size, width = len(rows), max(map(len, rows), default=0) - skip
+    if not rows or size**2 > CELLS or width > size or (width < size and not sparse):
         return None
     values, value = np.zeros((size, size), np.float32), cache(_value)
     for target, row in zip(values, rows, strict=True):
@@ -41,11 +42,11 @@ def _find(rows: Sequence[Row]) -> tuple[Array, Row | None, Row | None] | None:
     head, body = rows[0], rows[1:]
     names = tuple(whole(row[0]) for row in body)
     heading = tuple(map(whole, head[-len(body) :]))
-    if len(head) - len(body) in (0, 1) and (square := _square(body, 1)) is not None:
-        renamed = len(head) == len(body) or not head[0] or np.isnan(_value(head[0]))
+    if len(head) - len(body) in (0, 1) and (square := _square(body, 1, sparse=len(head) > len(body))) is not None:
+        renamed = not head[0] or np.isnan(_value(head[0])) or (len(head) == len(body) == len(set(names)))
         if sorted(heading) == sorted(names) and (renamed or len(set(names)) == len(names) > SMALL):
             return square, heading, names
-        if not head[0] and len(body) > 2:
+        if not head[0] and len(head) > len(body) > 2:
             return square, heading, names
     if not np.isnan(_value(head[0])) and head[0] and (square := _square(rows, 0)) is not None:
         return square, None, None
@@ -58,13 +59,24 @@ def _find(rows: Sequence[Row]) -> tuple[Array, Row | None, Row | None] | None:
     return None
 
 
-def _could_be_edges(square: Array, ask: bool) -> bool:
-    if len(square) > SMALL or (square[:, :2] % 1).any():
+def _without_totals(table: Table) -> Table:
+    """The table without the last row and column that a pivot table adds."""
+    *rows, last = table.rows
+    if not rows or key(last[0]) not in TOTALS:
+        return table
+    width = next((len(row) - 1 for row in rows[:TITLE_ROWS] if len(row) > 2 and row[-1] == last[0]), None)
+    notes = (*table.notes, f"Skipped as totals: {last[0]!r}.")
+    return replace(table, rows=[row[:width] for row in rows], numbers=table.numbers[:-1], notes=notes)
+
+
+def _is_something_else(square: Array, bare: bool) -> bool:
+    """Whether a small square is more likely edges with their weights, or measurements."""
+    if len(square) > SMALL or (bare and (square[:, :2] % 1).any()):
         return False
     if np.isin(square, (0, 1)).all():
         return len(square) < 3
     symmetric, hollow = (square == square.T).all(), not square.diagonal().any()
-    if ask and len(square) > 2 and (symmetric or hollow):
+    if bare and len(square) > 2 and (symmetric or hollow):
         answers = {"An edge list": "edges", "An adjacency matrix": "matrix"}
         raise AmbiguousError(
             "The table is ambiguous: it could be an edge list or an adjacency matrix.", "layout", answers
@@ -76,6 +88,7 @@ def read(table: Table, options: Options) -> Reading | None:
     """None for a table that is no matrix."""
     if len(table.rows) > 2 * max(map(len, table.rows[:1000])) + TITLE_ROWS:
         return None
+    table = _without_totals(table)
     for start in range(min(TITLE_ROWS, len(table.rows))):
         rows = table.rows[start:]
         if (found := _find(rows)) is not None:
@@ -85,7 +98,7 @@ def read(table: Table, options: Options) -> Reading | None:
     else:
         return None
     square, columns, names = found
-    if options.layout is None and not (columns and names) and _could_be_edges(square, ask=not (columns or names)):
+    if options.layout is None and not (columns and names) and _is_something_else(square, bare=not (columns or names)):
         return None
     if len(faults := np.argwhere(np.isnan(square))):
         line = table.numbers[-len(square) :][faults[0][0]]

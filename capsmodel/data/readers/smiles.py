@@ -14,7 +14,7 @@ _NAMES = ("name", "compoundname", "moleculename", "title", "id", "compoundid", "
 
 
 def _is_smiles(text: str) -> bool:
-    if not SMILES_LIKE.fullmatch(text):
+    if not SMILES_LIKE.fullmatch(text) or (text.isalpha() and text.islower()):  # such as "bob"
         return False
     from capsmodel.data.molecules import parse_smiles  # an edge list seldom gets this far
 
@@ -49,7 +49,8 @@ def _by_content(table: Table, certain: bool) -> tuple[int, int] | None:
         values = [cell(row, position) for row in head]
         valid = [value for value in values if _is_smiles(value)]
         others = {text for row in head for k, text in enumerate(row[:3]) if k != position}
-        long = any(len(value) > 2 for value in valid) or (len(head) == 1 and len(head[0]) <= 2)
+        lone_named = len(head) == 1 and position == 0 and len(cell(head[0], 1)) > 2
+        long = lone_named or any(len(value) > 2 for value in valid)
         if valid and (
             certain or (2 * len(valid) >= len(values) and long and len(others & set(valid)) <= len(valid) // 4)
         ):
@@ -59,6 +60,8 @@ def _by_content(table: Table, certain: bool) -> tuple[int, int] | None:
 
 def read(table: Table, options: Options, certain: bool) -> Reading | None:
     """None for a table without molecules. `certain` says that the file's name promises them."""
+    if len(table.rows) == 1 and all(len(text) > 2 and _is_smiles(text) for text in table.rows[0]):
+        table = replace(table, rows=[(text,) for text in table.rows[0]], numbers=[*table.numbers] * len(table.rows[0]))
     certain = certain or all(len(row) == 1 for row in table.rows[:HEAD])
     headed = True
     if (found := _by_name(table, options.smiles)) is None:
@@ -109,6 +112,7 @@ def _made_up_header(table: Table, position: int) -> Row:
         width = min(width, 2 + valued)
     names = [f"column {k + 1}" for k in range(width)]
     names[position] = "smiles"
-    if width > 1:
-        names[position == 0] = "name"
+    other = int(position == 0)
+    if width > 1 and 2 * len({cell(row, other) for row in table.rows}) > len(table.rows):  # else it is a class
+        names[other] = "name"
     return tuple(names)

@@ -18,6 +18,7 @@ from capsmodel.errors import InputError
 Row: TypeAlias = tuple[str, ...]
 HEAD = 30  # a header is looked for in this many rows
 SMILES_LIKE = re.compile(r"(?=[A-Za-z\[*])(?:Br|Cl|[BCNOPSFIbcnops*\d=#$:/\\().%-]|\[[^\]\s]{1,20}\])++")
+TOTALS = ("total", "totals", "grandtotal", "sum")
 _COMMENT = ("#", "%", "//")
 
 
@@ -107,6 +108,8 @@ def from_text(text: str) -> Table:
     text = text[declared.end() - 1 :] if declared else text
     if "{" in text:  # networkx writes each edge's data after it
         text = re.sub(r" \{('[^{\n]*)?\}[ \t]*$", " 1" * ("'weight':" in text), text, flags=re.M)
+    if re.match(r"\s*\([^()\n]*,[^()\n]*\),?\n", text):  # a Python tuple on each line
+        text = re.sub(r"[()']", "", text)
     comments, separator = 0, ""
 
     def lines() -> Iterator[str]:

@@ -34,7 +34,7 @@ def clean(cell: str) -> str:
 
 def key(name: str) -> str:
     """A column name without case, spaces or punctuation."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def number(cell: str) -> float | None:

@@ -1,5 +1,7 @@
 """What is in a dataset: its figures, classes and graphs first, the rest a tab away."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -8,7 +10,7 @@ from capsmodel.data import schemes
 from capsmodel.data.dataset import Dataset
 from capsmodel.errors import InputError
 from capsmodel.training import balance
-from dashboard import palette
+from dashboard import layout, palette
 from dashboard.charts import datasets as charts
 from dashboard.components.chart import chart
 from dashboard.components.gallery import Tile, gallery
@@ -44,10 +46,8 @@ def overview(dataset: Dataset) -> None:
     with side:
         class_card(dataset)
         _label_card(dataset)
-    for tab, view in zip(main.tabs(list(views), key="dataset-view", on_change="rerun"), views.values(), strict=True):
-        if tab.open:
-            with tab:
-                view(dataset)
+    with main:
+        layout.lazy_tabs({title: partial(view, dataset) for title, view in views.items()}, "dataset-view")
 
 
 def class_card(dataset: Dataset) -> None:

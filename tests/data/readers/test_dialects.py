@@ -25,6 +25,7 @@ PATHS = {
     "vis": {"nodes": NODES, "edges": [{"from": 1, "to": 2}, {"from": 2, "to": 3}]},
     "graphology": {"nodes": [{"key": k} for k in "123"], "edges": [{"source": "2", "target": k} for k in "13"]},
     "JGF": {"graph": {"nodes": {k: {} for k in "123"}, "edges": [{"source": "2", "target": k} for k in "13"]}},
+    "neighbours": {"1": [2], "2": [1, 3], "3": []},
     "pairs": [[1, 2], [2, 3]],
     "records": [{"source": 1, "target": 2}, {"source": 2, "target": 3}],
 }

@@ -27,6 +27,10 @@ NUMBERED = {
     "a missing end": "1,2\n2,3\nn/a,3\n3,\n3,4",
     "matrix with gaps": ",1,2,3,4\n1,,1,,\n2,,,1,\n3,,,,1\n4,,,,",
     "matrix in another order": "Friends\n\nid;4;3;2;1\n1;0;0;0,5;0\n2;0;1;0;1\n3;1;0;1;0\n4;0;1;0;0",
+    "arrows": "1 -> 2\n2 -> 3\n3 -> 4",
+    "tuples": "(1, 2)\n(2, 3)\n(3, 4)",
+    "colons": "1: 2\n2: 1 3\n3: 4\n4:",
+    "pivot table": "n,1,2,3,4,Total\n1,,1,,,1\n2,,,1,,1\n3,,,,1,1\n4,,,,,0\nTotal,0,1,1,1,3",
     "matrix of R": '"","V1","V2","V3","V4"\n"1",0,1,0,0\n"2",0,0,1,0\n"3",0,0,0,1\n"4",0,0,0,0',
 }
 NAMED = {
@@ -42,6 +46,9 @@ NAMED = {
     "a,b,c\n0,1,0\n1,0,1\n0,1,0": "a-b b-c",
     "0 1 0\n1 0 1\n0 1 0": "0-1 1-2",
     "source,target\ngoal,target\ntarget,sum\nsum,x": "goal-target sum-target sum-x",
+    "strength,whom,who\n(kg),,\n1,ann,bob\n2,bob,cy": "ann-bob bob-cy",
+    "who,whom,strength\n,,kg\nann,bob,1\nbob,cy,2": "ann-bob bob-cy",
+    "0 6\n0 1\n6 2": "0-1 0-6 2-6",
     "1 2\n2 3": "1-2 2-3",
     "007,7\n7,8": "007-7 7-8",
 }
@@ -78,9 +85,11 @@ def test_an_ambiguous_table_asks_and_takes_the_answer(text, option, answers):
         ("0 1 0 0 1\n1 0 1 0 0\n0 1 0 1 0\n0 0 1 0 1", "looks like an adjacency matrix"),
         (",a,b,c,d,e\na,0,1,0,0,1\nb,1,0,1,0,0\nc,0,1,0,1,0", "adjacency matrix"),
         (",a,b,c,d\na,0,1,0,0\nb,1,0,x,0\nc,0,1,0,1\nd,0,0,1,0", "Row 3 of the adjacency matrix"),
-        ("0.5 1 2\n1.5 2 3\n0.25 3 4\n1.0 4 1", "do not look like nodes"),
-        ("1.0 1 2\n2.0 2 3\n1.0 3 4\n1.0 4 1", "do not look like nodes"),
+        ("0.5 1 2\n1.5 2 3\n0.25 3 4\n1.0 4 1", "No graph was recognised"),
+        ("1.0 1 2\n2.0 2 3\n1.0 3 4\n1.0 4 1", "No graph was recognised"),
         ("This is not a graph at all.", "No graph was recognised"),
+        ("x,y\n0.1,0.5\n0.2,0.7", "No graph was recognised"),
+        (",x,y\na,1,0\nb,0,1\nc,1,1", "adjacency matrix"),
         ("hello", "No graph was recognised"),
         ("Id,Label\n1,a\n2,b", "nodes but no edges"),
         ("source,target\n", "no edges"),
@@ -98,6 +107,10 @@ def test_notes_say_what_was_skipped_dropped_and_merged():
     notes = " ".join(read("Title\nsource,target,weight,type\na,b,1,Directed\nb,a,1,\nb,b,1,\nc,,1,").notes)
     for said in ("above the table: row 1", "target: row 6", "loops dropped: 1", "merged: 1", "eights", "irect"):
         assert said in notes
+
+
+def test_names_that_differ_only_in_case_are_pointed_out():
+    assert "separate nodes: 'Ann', 'ann'" in " ".join(read("from,to\nAnn,bo\nbo,ann").notes)
 
 
 def test_sif_has_the_relation_between_the_nodes():
@@ -140,6 +153,7 @@ def test_a_bad_molecule_is_reported_by_its_row_and_loses_no_other():
     assert [problem.partition(":")[0] for problem in reading.problems] == ["row 2", "row 5", "row 6", "row 7"]
     assert "valence" in reading.problems[1]
     assert len(read("CCO\nnot_a_smiles\nCCN").graphs) == 2
+    assert len(read("CCO, CCN, CCC").graphs) == 3
     assert read("C1CC\nCCO").problems == ("row 1: 'C1CC' is not valid SMILES.",)
 
 

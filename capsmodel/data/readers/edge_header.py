@@ -81,11 +81,8 @@ def _without_units(table: Table) -> Table:
 def _body(table: Table) -> Table:
     """The rows below the header, which files that were joined repeat."""
     header, body = table.rows[0], replace(table, rows=table.rows[1:], numbers=table.numbers[1:])
-    return (
-        _without(body, [row != header for row in body.rows])
-        if header in body.rows and not any(_shape(header))
-        else body
-    )
+    repeated = header in body.rows and not any(_shape(header))
+    return _without(body, [row != header for row in body.rows]) if repeated else body
 
 
 def _recurring(table: Table, index: int) -> int:
@@ -106,7 +103,8 @@ def _shape(row: Row) -> list[bool]:
 def _start(table: Table, options: Options) -> tuple[int, bool]:
     """The first row that is no title, and whether it is a header."""
     rows = table.rows
-    usual = max((shapes := [_shape(row) for row in rows[-HEAD:]][::-1]), key=shapes.count)
+    shapes = [_shape(row) for row in reversed(rows[-HEAD:])]
+    usual = max(shapes, key=shapes.count)  # which cells of an edge's row are numbers
     for index, row in enumerate(rows[: min(HEAD, len(rows) - 1)]):
         numeric, apart = all(_shape(row[:2])), table.numbers[index + 1] > table.numbers[index] + 1
         if len(row) < 2 and not (numeric and index):
@@ -144,9 +142,8 @@ def _check_plausible(table: Table, ends: tuple[int, int]) -> None:
     sources, targets = ([cell(row, k) for row in head] for k in ends)
     zeros = sum(number(text) == 0 for row in head for text in row[:50])
     binary = len(head) > 2 and width > 2 and {number(text) for text in targets} <= {0, 1}
-    if (binary and len(set(sources)) <= 2) or (
-        width > 3 and 4 * zeros > len(head) * min(width, 50) and (binary or width > 5)
-    ):
+    sparse = width > 3 and 4 * zeros > len(head) * min(width, 50)
+    if (binary and len(set(sources)) <= 2) or (sparse and (binary or width > 5)):
         raise InputError(f"The table looks like an adjacency matrix, but it has {len(table.rows)} rows of {width}.")
     linked = _share_nodes(table, *ends)
     ragged = width > 2 and min(map(len, head)) < width and len(set(sources)) == len(head)

@@ -18,7 +18,7 @@ GRAPH_IDS = ("graphid", "graph", "graphname", "networkid", "moleculeid", "molecu
 
 
 def is_node_table(table: Table) -> bool:
-    return table.find(SOURCES, TARGETS) is None and table.find(NODE_IDS) is not None
+    return table.find(SOURCES, TARGETS) is None and table.find(["smiles"]) is None and table.find(NODE_IDS) is not None
 
 
 def neighbours(table: Table, skip: int = 0) -> Reading:

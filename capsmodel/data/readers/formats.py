@@ -78,7 +78,7 @@ def read_table(table: Table, name: str, options: Options, nodes: Table | None = 
     if layout == "neighbours" or (layout is None and all(row[0].endswith(":") for row in table.rows)):
         return edges.neighbours(table, skip=int(suffix(name) == ".sif"))  # Cytoscape's SIF names the relation second
     named_ends = table.find(SOURCES, TARGETS) is not None
-    may_be_molecules = options.smiles or (layout is None and nodes is None and not named_ends)
+    may_be_molecules = options.smiles or (layout is None and nodes is None)
     if may_be_molecules and (reading := smiles.read(table, options, suffix(name) in (".smi", ".smiles"))):
         return reading
     may_be_matrix = layout == "matrix" or (layout is None and suffix(name) not in (".edgelist", ".edges", ".ncol"))

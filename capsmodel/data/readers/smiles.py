@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from capsmodel import limits
+from capsmodel.data.readers.edge_header import SOURCES, TARGETS
 from capsmodel.data.readers.record import AmbiguousError, Options, Reading, Record
 from capsmodel.data.readers.table import HEAD, SMILES_LIKE, Row, Table, cell, column
 from capsmodel.data.readers.text import key, number
@@ -51,9 +52,8 @@ def _by_content(table: Table, certain: bool) -> tuple[int, int] | None:
         others = {text for row in head for k, text in enumerate(row[:3]) if k != position}
         lone_named = len(head) == 1 and position == 0 and len(cell(head[0], 1)) > 2
         long = lone_named or any(len(value) > 2 for value in valid)
-        if valid and (
-            certain or (2 * len(valid) >= len(values) and long and len(others & set(valid)) <= len(valid) // 4)
-        ):
+        likely = long and 2 * len(valid) >= len(values) and len(others & set(valid)) <= len(valid) // 4
+        if valid and (certain or likely):
             return values.index(valid[0]), position
     return None
 
@@ -65,6 +65,8 @@ def read(table: Table, options: Options, certain: bool) -> Reading | None:
     certain = certain or all(len(row) == 1 for row in table.rows[:HEAD])
     headed = True
     if (found := _by_name(table, options.smiles)) is None:
+        if table.find(SOURCES, TARGETS) is not None:
+            return None
         if (found := _by_content(table, certain)) is None:
             if not (certain and SMILES_LIKE.match(table.rows[0][0])):
                 return None

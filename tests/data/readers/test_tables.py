@@ -137,6 +137,7 @@ def test_a_graph_column_divides_edge_and_node_tables_into_graphs():
         "OCCO\tethane-1,2-diol\nCC(=O)O\tacetic acid\n",
         "#SMILES Name\nOCCO ethane-1,2-diol\nCC(=O)O acetic acid",
         "SMILES export\n\nName;Canonical_SMILES;pIC50\nethane-1,2-diol;OCCO;5,1\n;;\nacetic acid; CC(=O)O ;6",
+        "Source\tTarget\tName\tSmiles\nlab\tCDK2\tethane-1,2-diol\tOCCO\nlab\tCDK2\tacetic acid\tCC(=O)O",
         'structure,title\nOCCO,"ethane-1,2-diol"\nCC(=O)O,acetic acid',
         '"ethane-1,2-diol",OCCO\nacetic acid,CC(=O)O',
     ],

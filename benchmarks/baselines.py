@@ -48,8 +48,7 @@ def main(dataset: str, network_folds: int = FOLDS, only: str = "") -> None:
     folds = folds_of(data)
     print("| Method | Measured here | Published | Folds | Preparation (s) | A fold (s) |\n|---|---|---|---|---|---|")
     for method in METHODS:
-        wanted = not only or {method.name, method.family} & set(only.split(","))
-        if wanted and (method.name != "fingerprint" or data.statistics.molecules):
+        if not only or {method.name, method.family} & set(only.split(",")):
             print(measure(method, data, folds[: network_folds if method.family == "network" else None]), flush=True)
 
 

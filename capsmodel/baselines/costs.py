@@ -15,6 +15,7 @@ from capsmodel.training.settings import NetworkSettings
 GRAM_GRAPHS = 20_000
 PAIR_NODES = 20_000  # where every pair of a graph's nodes is visited or stored
 INVERSE_NODES = 6000  # where a graph's Laplacian is inverted
+ATOMS = 2000
 SLOW_SECONDS = 30 * 60
 LARGE_BYTES = 4 * 2**30
 
@@ -55,9 +56,10 @@ def histogram(data: Statistics, settings: s.ForestSettings) -> Cost:
 
 
 def fingerprint(data: Statistics, settings: s.FingerprintSettings) -> Cost:
-    if not data.molecules:
-        raise InputError("Fingerprints need molecules with their bonds and charges, as read from SMILES or SDF.")
-    return _forecast(data, settings.trees * (5e-3 + 7e-6 * data.graphs), 4e-4 * data.graphs, 1e4 * data.graphs)
+    if not data.labels:
+        raise InputError("Fingerprints need molecules, or at least node labels to stand for atoms.")
+    limits.check(data.max_nodes, ATOMS, "nodes in one graph for a fingerprint")
+    return _forecast(data, settings.trees * (5e-3 + 7e-6 * data.graphs), 2e-5 * data.edges, 1e4 * data.graphs)
 
 
 def subtrees(data: Statistics, settings: s.SubtreeSettings) -> Cost:

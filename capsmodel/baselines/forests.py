@@ -1,13 +1,13 @@
-"""Floors with a random forest: histograms that are blind to structure, and molecular fingerprints."""
+"""The random forest of the floors, and the floor that is blind to structure."""
 
 import numpy as np
 from scipy.sparse import hstack
 from sklearn.ensemble import RandomForestClassifier
 
 from capsmodel.arrays import Arrays
-from capsmodel.baselines.features import Union, restore, store, tally
+from capsmodel.baselines.features import Union, restore, store
 from capsmodel.baselines.selection import Selection
-from capsmodel.baselines.settings import FingerprintSettings, ForestSettings
+from capsmodel.baselines.settings import ForestSettings
 from capsmodel.data.dataset import Dataset
 from capsmodel.training.method import Fit, Job
 from capsmodel.training.task import Task
@@ -17,7 +17,7 @@ TREES_AT_ONCE = 50  # between looks at whether to stop
 DENSE_CELLS = 20_000_000  # trees grow faster on a dense table, where one fits
 
 
-class _Forest:
+class Forest:
     @staticmethod
     def fit(job: Job[ForestSettings]) -> Fit:
         features = hstack(restore(job.prepared), format="csr", dtype=np.float32)
@@ -36,26 +36,9 @@ class _Forest:
         return selection.fit()
 
 
-class Histogram(_Forest):
+class Histogram(Forest):
     @staticmethod
     def prepare(dataset: Dataset, settings: ForestSettings, task: Task) -> Arrays:
         """How many nodes have each label and each degree, and how many there are."""
         union = Union.of(dataset.graphs)
         return store([union.count(union.labels), union.count(union.degrees), np.diff(union.starts)[:, None]])
-
-
-class Fingerprint(_Forest):
-    @staticmethod
-    def prepare(dataset: Dataset, settings: FingerprintSettings, task: Task) -> Arrays:
-        """Morgan fingerprints with counts."""
-        from rdkit import Chem  # the histogram floor has no use for it
-        from rdkit.Chem.rdFingerprintGenerator import GetMorganGenerator
-
-        generator = GetMorganGenerator(radius=settings.radius, fpSize=settings.bits)
-        found = []
-        for row, graph in enumerate(dataset.graphs):
-            task.stop_if_asked()
-            bits = generator.GetCountFingerprint(Chem.MolFromSmiles(graph.smiles) or Chem.Mol()).GetNonzeroElements()
-            found += [(row, bit, count) for bit, count in bits.items()]
-        rows, bits, counts = np.array(found).T
-        return store([tally(rows, bits, counts, len(dataset))])

@@ -46,7 +46,7 @@ METHODS = (
            "Always answers the most common class of the training graphs."),
     _entry("histogram", "Histogram", "floor", s.ForestSettings, "forests:Histogram", costs.histogram,
            "A random forest on counts of node labels and degrees, blind to the rest."),
-    _entry("fingerprint", "Fingerprint forest", "floor", s.FingerprintSettings, "forests:Fingerprint",
+    _entry("fingerprint", "Fingerprint forest", "floor", s.FingerprintSettings, "fingerprints",
            costs.fingerprint, "A random forest on Morgan fingerprints: the chemist's default."),
     _entry("wl", "WL", "kernel", s.SubtreeSettings, "wl:Subtree", costs.subtrees,
            "Weisfeiler-Lehman subtree kernel: counts labelled neighbourhoods."),

@@ -33,10 +33,11 @@ class Difference:
         if math.isinf(self.high):
             return f"{first} and {second} share too few folds ({self.folds}) to tell a difference from noise."
         interval = f"{CONFIDENCE:.0%} interval {metric.text(self.low, '+')} to {metric.text(self.high, '+')}"
-        size, unit = metric.text(abs(self.mean)), "points" if metric.scale == 100 else f"in {metric.title}"
-        gap = f"{size} {unit} {'ahead of' if self.mean > 0 else 'behind'}" if float(size) else "level with"
+        size = metric.text(abs(self.mean))
+        points, named = (" points", "") if metric.scale == 100 else ("", f" in {metric.title}")
+        gap = f"{size}{points} {'ahead of' if self.mean > 0 else 'behind'}" if float(size) else "level with"
         verdict = "That is more than noise." if self.is_clear else "These folds cannot tell the two apart."
-        return f"{first} is {gap} {second} over {self.folds} folds ({interval}). {verdict}"
+        return f"{first} is {gap} {second}{named} over {self.folds} folds ({interval}). {verdict}"
 
 
 def corrected_difference(first: ArrayLike, second: ArrayLike, test_to_train: float = 1 / 8) -> Difference:

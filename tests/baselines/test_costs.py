@@ -32,3 +32,8 @@ def test_methods_that_are_not_linear_have_limits(name, size):
 
 def test_the_histogram_floor_takes_the_largest_dataset():
     assert cost("histogram", graphs=200_000).warning is None
+
+
+def test_fingerprints_refuse_graphs_without_labels():
+    with pytest.raises(InputError, match="need molecules"):
+        cost("fingerprint", labels=0)

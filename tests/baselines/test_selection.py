@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from capsmodel import registry
+from capsmodel.baselines.features import restore
 from capsmodel.baselines.selection import Selection
 from capsmodel.baselines.specs import METHODS
 from capsmodel.data import catalogue
 from capsmodel.data.dataset import Dataset
 from capsmodel.data.graph import Graph
 from capsmodel.data.splits import Fold, stratified_folds
-from capsmodel.errors import InputError
 from capsmodel.evaluation import metrics
 from capsmodel.training.method import Job
 from capsmodel.training.settings import Settings
@@ -52,7 +52,7 @@ def test_training_graphs_of_one_class_predict_that_class(name):
     assert (fit(name, toy_dataset(), fold).scores.argmax(axis=1) == 1).all()
 
 
-@pytest.mark.parametrize("name", ["histogram", *SHALLOW])
+@pytest.mark.parametrize("name", ["histogram", "fingerprint", *SHALLOW])
 def test_a_dataset_without_any_edge_gives_finite_scores(name):
     graphs = tuple(Graph.from_pairs(1 + index % 2, []) for index in range(20))
     assert np.isfinite(fit(name, Dataset("Dots", graphs, np.arange(20) % 2, ("a", "b"), "none")).scores).all()
@@ -66,11 +66,17 @@ def test_preparing_stops_when_asked(name, monkeypatch):
         method.prepare(dataset, method.configure(dataset.statistics), Task())
 
 
-def test_fingerprints_learn_molecules_and_refuse_other_graphs():
+def test_fingerprints_learn_molecules():
     assay = catalogue.load(catalogue.DEFAULT)
     fold = stratified_folds(assay.targets, 0)[0]
     scores = fit("fingerprint", assay, fold, trees=20).scores
     assert metrics.accuracy(scores[fold.test], assay.targets[fold.test]) > 0.7
-    method, statistics = registry.method("fingerprint"), toy_dataset().statistics
-    with pytest.raises(InputError, match="need molecules"):
-        method.cost(statistics, method.configure(statistics))
+
+
+def test_fingerprints_of_plain_graphs_see_labels_and_bonds_but_not_node_order():
+    chain = Graph.from_pairs(4, [(0, 1), (1, 2), (2, 3)], ["single", "single", "double"], labels=tuple("CCCO"))
+    others = replace(chain, labels=tuple("CCCN")), replace(chain, edge_labels=("single",) * 3)
+    dataset = Dataset("Chains", (chain, chain.subgraph([2, 0, 3, 1]), *others), np.arange(4) % 2, ("a", "b"), "codes")
+    method = registry.method("fingerprint")
+    rows = restore(method.prepare(dataset, method.configure(dataset.statistics), Task()))[0].toarray()
+    assert (rows == rows[0]).all(axis=1).tolist() == [True, True, False, False]

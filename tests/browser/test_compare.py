@@ -22,9 +22,14 @@ def download(app, label):
     return Path(started.value.path()).read_bytes()
 
 
-def test_baselines_start_on_the_same_folds_and_appear_by_themselves(app):
-    first = control.submit(replace(toy_dataset(40), name="Compared"), "wl", split_seed=5, max_folds=2)
+def test_baselines_are_cancelled_start_on_the_same_folds_and_appear_by_themselves(app):
+    toy = toy_dataset(40)
+    plain = replace(toy, name="Compared", graphs=tuple(replace(graph, labels=None) for graph in toy.graphs))
+    first = control.submit(plain, "graph2vec", overrides={"epochs": 1000, "width": 1024, "depth": 12}, max_folds=2)
     app.open("compare", run=first.id)
+    app.page.get_by_role("button", name="Cancel the baselines").click()
+    expect(app.page.get_by_text("Still training")).to_have_count(0)
+    assert control.state(first).status == "cancelled"
     app.page.get_by_role("button", name="Run the quick baselines").click()
     expect(app.page.get_by_role("button", name="Run the quick baselines")).to_have_count(0)
     expect(app.page.get_by_text("Still training")).to_have_count(0)
@@ -34,7 +39,7 @@ def test_baselines_start_on_the_same_folds_and_appear_by_themselves(app):
     app.page.get_by_role("button", name="Run on these folds, about").click()
     expect(app.page.locator(".ytick", has_text="WL-OA")).to_be_visible()
     started = {run.method: run.fold_keys for run in store.list_runs() if run.dataset_name == "Compared"}
-    assert started == dict.fromkeys(["majority", "histogram", "wl", "wl-oa"], first.fold_keys)
+    assert started == dict.fromkeys(["graph2vec", "majority", "histogram", "wl", "wl-oa"], first.fold_keys)
 
 
 def test_a_confusion_cell_shows_its_graphs_and_a_graph_opens_in_the_fold_that_tested_it(app, trained):
@@ -63,7 +68,7 @@ def test_every_view_of_a_dataset_with_a_rare_class_and_markup_in_its_names(app):
     page = app.page
     app.open("compare", run=run.id)
     expect(page.get_by_text(f"Only 10% of the graphs are {name}")).to_be_visible()
-    expect(page.get_by_text("in PR-AUC ahead of Majority class over 10 folds")).to_contain_text("more than noise")
+    expect(page.get_by_text("ahead of Majority class in PR-AUC over 10 folds")).to_contain_text("more than noise")
     expect(page.locator(".ytick", has_text="SP · 3 of 10 folds")).to_be_visible()
 
     page.get_by_role("tab", name="Differences").click()

@@ -73,7 +73,7 @@ class View {
   fit() {
     const { centreX, centreY, width, height } = bounds(this.data.scene);
     const { clientWidth, clientHeight } = this.root.firstChild;
-    const scale = Math.min(clientWidth / width, clientHeight / height, 1.6);
+    const scale = Math.min((clientWidth - 16) / width, (clientHeight - 16) / height, 1.6);
     if (scale > 0) this.network.moveTo({ position: { x: centreX, y: centreY }, scale });
   }
 

@@ -68,7 +68,7 @@ export function bounds({ x, y }) {
 export function picture(scene, theme, attributes = {}) {
   const { centreX, centreY, width, height } = bounds(scene);
   const [nodes, line] = [marks(scene, theme), pen(scene, theme)];
-  const thickening = Math.max(1, width / 450); // or a large graph's edges would vanish in a small picture
+  const thickening = Math.max(1, width / 380); // or a large graph's edges would vanish in a small picture
   const edges = svg("path", {
     d: scene.strokes, fill: "none", stroke: line.colour, "stroke-width": line.width * thickening, "stroke-linecap": "round",
   });

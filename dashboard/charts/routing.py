@@ -23,10 +23,13 @@ def routing_flow(trace: Trace, class_names: Sequence[str], round_: int, chosen: 
     figure = go.Figure()
     if couplings.to_voting is not None:
         left = _heights(len(couplings.to_voting))
-        strength = couplings.to_voting / max(np.max(other.to_voting) for other in trace.rounds)  # type: ignore[arg-type]
+        strongest = max(other.to_voting.max() for other in trace.rounds if other.to_voting is not None)
+        strength = couplings.to_voting / strongest
         figure.add_traces(_lines(0, left, middle, strength * ~is_chosen, palette.faded(palette.MUTED, 0.15)))
         figure.add_traces(_lines(0, left, middle, strength * is_chosen, palette.faded(palette.ACCENT, 0.85)))
-        figure.add_trace(_stops(0, left, _sources(trace), "middle left", {"color": palette.MUTED, "size": 9}))
+        figure.add_trace(
+            _stops(0, left, _sources(trace, len(left)), "middle left", {"color": palette.MUTED, "size": 9})
+        )
     for target, colour in enumerate(map(palette.class_colour, range(classes))):
         strength = couplings.to_classes * (np.arange(classes) == target)
         figure.add_traces(_lines(1, middle, right, strength * ~is_chosen[:, None], palette.faded(colour, 0.3)))
@@ -56,15 +59,15 @@ def routing_table(trace: Trace, class_names: Sequence[str]) -> pd.DataFrame:
     for number, couplings in enumerate(trace.rounds, 1):
         steps = [(couplings.to_classes, trace.voting_channels, class_names)]
         if couplings.to_voting is not None:
-            steps.insert(0, (couplings.to_voting, tuple(_sources(trace)), trace.voting_channels))
+            steps.insert(0, (couplings.to_voting, _sources(trace, len(couplings.to_voting)), trace.voting_channels))
         for matrix, children, parents in steps:
             rows += [(number, children[i], parents[j], value) for (i, j), value in np.ndenumerate(matrix)]
     return pd.DataFrame(rows, columns=["round", "from", "to", "coupling"])
 
 
-def _sources(trace: Trace) -> Sequence[str]:
-    count, named = len(trace.rounds[0].to_voting), trace.measure.channels  # type: ignore[arg-type]
-    return named if len(named) == count else [f"Channel {number + 1}" for number in range(count)]
+def _sources(trace: Trace, count: int) -> tuple[str, ...]:
+    named = trace.measure.channels
+    return named if len(named) == count else tuple(f"Channel {number + 1}" for number in range(count))
 
 
 def _heights(count: int) -> Array:

@@ -5,7 +5,7 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
-from dashboard.components.export_menu import Table, export_menu
+from dashboard.components.export_menu import Table, footer
 
 
 def chart(figure: go.Figure, table: Table, *, key: str, caption: str = "", **options: Any) -> Any:
@@ -18,8 +18,5 @@ def chart(figure: go.Figure, table: Table, *, key: str, caption: str = "", **opt
     config = {"displaylogo": False, "modeBarButtonsToRemove": ["toImage", "autoScale2d", "zoomIn2d", "zoomOut2d"]}
     with st.container(gap="xsmall"):
         event = st.plotly_chart(figure, key=key, config=config, **options)
-        with st.container(horizontal=True, wrap=False):
-            st.caption(caption)
-            with st.container(width="content"):
-                export_menu(key, {"chart": key}, table)
+        footer(key, caption, {"chart": key}, table)
     return event

@@ -8,7 +8,7 @@ import streamlit as st
 
 from capsmodel.data.graph import Graph
 from dashboard import scripts
-from dashboard.components.export_menu import Table, export_menu
+from dashboard.components.export_menu import Table, footer
 from dashboard.drawing.scene import Figure, lay_out, scene
 from dashboard.drawing.shading import Shading
 
@@ -40,11 +40,13 @@ def gallery(
 
     Shaded tiles share the first one's legend, so give them one limit. `table` is the data to export with them.
     """
+    if not tiles:
+        return None
     scenes = []
     for tile in tiles:
         figure = tile.graph
         if isinstance(figure, Graph):
-            figure = lay_out(figure, tile.shading and abs(tile.shading.values), MAX_TILE_NODES)
+            figure = lay_out(figure, abs(tile.shading.values) if tile.shading else None, MAX_TILE_NODES)
         title = f"{tile.title} (part)" if figure.omission else tile.title
         scenes.append(
             scene(figure, tile.shading, tile.ringed) | {"title": title, "note": tile.note, "dot": tile.colour}
@@ -53,8 +55,5 @@ def gallery(
         table = pd.DataFrame([(tile.title, tile.note) for tile in tiles], columns=["graph", "note"])
     with st.container(gap="xsmall"):
         clicked: int | None = scripts.mount("gallery", key, {"scenes": scenes, "clickable": clickable, "width": width})
-        with st.container(horizontal=True, wrap=False):
-            st.caption(caption)
-            with st.container(width="content"):
-                export_menu(key, {"scenes": scenes}, table)
+        footer(key, caption, {"scenes": scenes}, table)
     return clicked

@@ -1,5 +1,6 @@
 """Choose one of a run's graphs by split, class and mistakes."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -15,12 +16,17 @@ _SPLITS = {"test": "Test graphs", "validation": "Validation graphs", "train": "T
 
 
 def graph_titles(run: Run, fold: int, indices: Iterable[int]) -> dict[int, str]:
+    """No two are alike, as a select box tells its options apart by their titles."""
     dataset = runs.dataset(run)
     wrong = runs.result(run, fold).predictions != dataset.targets
+    names = {index: dataset.graphs[index].name or f"Graph {index + 1}" for index in indices}
+    uses = Counter(names.values())
     return {
-        i: f"{dataset.graphs[i].name or f'Graph {i}'} · {run.class_names[dataset.targets[i]]}"
-        + (" · mistake" if wrong[i] else "")
-        for i in indices
+        i: name
+        + f" (graph {i + 1})" * (uses[name] > 1)
+        + f" · {run.class_names[dataset.targets[i]]}"
+        + " · mistake" * int(wrong[i])
+        for i, name in names.items()
     }
 
 
@@ -29,7 +35,7 @@ def graph_picker(run: Run, fold: int) -> int:
     targets, classes = runs.dataset(run).targets, dict(enumerate(run.class_names))
     filtering: dict[str, Any] = {"on_change": lambda: selection.choose(graph=None), "label_visibility": "collapsed"}
     with st.container(horizontal=True, vertical_alignment="center"):
-        split = st.selectbox("Split", _SPLITS, format_func=_SPLITS.get, width=170, **filtering)
+        split = st.selectbox("Split", _SPLITS, format_func=_SPLITS.__getitem__, width=170, **filtering)
         target = st.selectbox(
             "True class", [-1, *classes], format_func=lambda k: classes.get(k, "All classes"), width=160, **filtering
         )

@@ -9,7 +9,7 @@ import streamlit as st
 from capsmodel.arrays import Array
 from capsmodel.data.graph import Graph
 from dashboard import scripts
-from dashboard.components.export_menu import export_menu
+from dashboard.components.export_menu import footer
 from dashboard.drawing.scene import Figure, lay_out, node_name, scene
 from dashboard.drawing.shading import Shading
 
@@ -29,15 +29,12 @@ def graph_view(
     files: Mapping[str, Callable[[], str]] | None = None,
 ) -> None:
     """Draw `graph`, by its labels unless there is a `shading`. `on_click` gets a node, or -1 for the background."""
-    figure = graph if isinstance(graph, Figure) else lay_out(graph, shading and abs(shading.values))
+    figure = graph if isinstance(graph, Figure) else lay_out(graph, abs(shading.values) if shading else None)
     painted = scene(figure, shading, ringed, unseen)
     data = {"scene": painted, "height": height, "network": _network(figure, shading)}
     with st.container(gap="xsmall"):
         scripts.mount("graph_view", key, data, lambda: on_click(st.session_state[key].clicked) if on_click else None)
-        with st.container(horizontal=True, wrap=False):
-            st.caption(f"{caption} {figure.omission}")
-            with st.container(width="content"):
-                export_menu(key, {"scenes": [painted]}, lambda: _table(figure.graph, shading), files)
+        footer(key, f"{caption} {figure.omission}", {"scenes": [painted]}, lambda: _table(figure.graph, shading), files)
 
 
 def _network(figure: Figure, shading: Shading | None) -> dict[str, Any]:

@@ -51,7 +51,7 @@ def strokes(graph: Graph, points: Array, written: list[str]) -> Array:
     except Chem.MolSanitizeException:
         pass  # without hydrogen counts some rings have no alternating form; their bonds stay aromatic
     rings = sorted((set(ring) for ring in Chem.GetSymmSSSR(molecule)), key=lambda ring: abs(len(ring) - 6))
-    found = []
+    found: list[Array] = []
     for bond in molecule.GetBonds():
         pair = [bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()]
         ring = next((list(ring) for ring in rings if ring.issuperset(pair)), None)
@@ -78,4 +78,5 @@ def _bond(ends: Array, gaps: list[float], order: float, ring_centre: Array | Non
     elif order == 2:
         yield stroke(inward, 0.13)
     elif order == 1.5:
-        yield from np.linspace(*stroke(inward, 0.13), 6).reshape(3, 2, 2)  # dashed
+        start, end = stroke(inward, 0.13)
+        yield from np.linspace(start, end, 6).reshape(3, 2, 2)  # dashed

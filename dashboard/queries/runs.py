@@ -1,6 +1,8 @@
 """Runs and their finished folds. A finished fold never changes, so nothing here goes stale."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -13,7 +15,8 @@ from capsmodel.runs.store import Run
 from capsmodel.training.trace import CapsuleLayer, CapsuleModel
 
 SPLITS = ("test", "validation", "train")
-BY_RUN = {Run: lambda run: (str(run.folder), run.created)}  # `hash_funcs` for any cached function of a run
+# The `hash_funcs` of any cached function of a run.
+BY_RUN: dict[Any, Callable[[Any], Any]] = {Run: lambda run: (str(run.folder), run.created)}
 
 
 def all_runs() -> list[Run]:

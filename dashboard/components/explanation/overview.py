@@ -45,15 +45,10 @@ def overview(subject: Explained, key: str, verdict: Callable[[], None]) -> None:
 
 
 def _strongest(subject: Explained, shading: Shading) -> None:
+    shares = np.minimum(np.abs(shading.values) / (shading.limit or 1), 1)
     rows = [
-        (
-            node_name(subject.graph, node),
-            min(1, abs(value) / (shading.limit or 1)),
-            shading.tint(node),
-            shading.describe(value),
-        )
+        (node_name(subject.graph, node), shares[node], shading.tint(node), shading.describe(shading.values[node]))
         for node in np.argsort(-np.abs(shading.values))[:6]
-        for value in [shading.values[node]]
     ]
     with st.card("Strongest nodes", height="content"):
         bars(rows)

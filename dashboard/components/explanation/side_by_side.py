@@ -31,7 +31,9 @@ def side_by_side(subject: Explained, key: str, truth: int | None) -> None:
         mistaken = runs.result(run, fold).predictions[ranked] != target
         members = ranked[mistaken.argsort(kind="stable")][:MAX_OPTIONS].tolist()
         titles = graph_titles(run, fold, [i for i in members if dataset.graphs[i] is not subject.graph] or members)
-        index = st.selectbox("Other graph", titles, format_func=titles.get, label_visibility="collapsed", width=300)
+        index = st.selectbox(
+            "Other graph", titles, format_func=titles.__getitem__, label_visibility="collapsed", width=300
+        )
     other = traces.explained(run, fold, dataset.graphs[index])
     sides = {"left": (subject, truth), "right": (other, target)}
     shadings = on_one_scale([colouring.shading(subject), colouring.shading(other)])

@@ -34,6 +34,9 @@ class _Draft:
         except InputError as error:
             self.refusal = str(error)
 
+    def undo(self) -> None:
+        del self.edits[-1:]
+
 
 def what_if(original: Explained, key: str) -> None:
     slot = f"{key}-edits-{original.run.id}-{original.fold}-{traces.fingerprint(original.graph)}"
@@ -116,6 +119,6 @@ def _history(draft: _Draft, key: str) -> None:
         if not draft.edits:
             st.caption("None yet. Edits change only this view, never the dataset or the model.")
             return
-        card.header_extras.button("Undo", key=f"{key}-undo", icon=":material/undo:", on_click=draft.edits.pop)
+        card.header_extras.button("Undo", key=f"{key}-undo", icon=":material/undo:", on_click=draft.undo)
         card.header_extras.button("Reset", key=f"{key}-reset", on_click=draft.edits.clear)
         st.markdown("\n".join(f"1. {literal(description)}" for _, description in draft.edits))

@@ -57,12 +57,14 @@ def named() -> list[str]:
     return list(dict.fromkeys(str(Path(path).expanduser().resolve()) for path in paths))
 
 
-def own_traceback(error: BaseException) -> str | None:
-    """The traceback from a plugin's first frame on, or None if the error did not pass through a plugin."""
+def own_traceback(error: BaseException | None) -> str | None:
+    """The traceback from a plugin's first frame on, or None if neither the error nor its cause came from one."""
+    if error is None or isinstance(error, PluginError):
+        return error.details if error else None
     entry = error.__traceback__
     while entry and "__plugin__" not in entry.tb_frame.f_globals:
         entry = entry.tb_next
-    return "".join(traceback.format_exception(type(error), error, entry)) if entry else None
+    return "".join(traceback.format_exception(type(error), error, entry)) if entry else own_traceback(error.__cause__)
 
 
 @cache

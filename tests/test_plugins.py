@@ -1,13 +1,18 @@
+import re
 import shutil
 
 import pytest
 
 from capsmodel import registry
+from capsmodel.data.splits import stratified_folds
 from capsmodel.errors import InputError
 from capsmodel.plugins import PluginError
 from capsmodel.runs import control, results, status
+from capsmodel.training.method import Job
+from capsmodel.training.task import Task
 from tests.runs.live import DATASET, WALK, assert_same_results, finish, fitting, walk
 from tests.runs.live import shared_workspace as shared_workspace
+from tests.support import ROOT
 
 
 @pytest.fixture
@@ -63,3 +68,18 @@ def test_a_plugin_that_does_not_load_shows_its_own_lines_and_spoils_nothing_else
 def test_a_plugin_must_list_methods_with_new_names(plugin, source, cause):
     plugin.write_text(source)
     assert cause in str(registry.plugin_errors()[0])
+
+
+@pytest.mark.parametrize(
+    "source",
+    re.findall("```python\n(.*?)```", (ROOT / "docs/variants.md").read_text("utf-8"), re.S),
+    ids=["part", "whole"],
+)
+def test_the_guides_plugins_train(plugin, source):
+    plugin.write_text(source)
+    (name,) = registry.methods().keys() - registry.BUILT_IN.keys()
+    method = registry.method(name)
+    settings = method.configure(DATASET.statistics, None, {"epochs": 8, "batch_size": 8} if method.has_capsules else {})
+    fold = stratified_folds(DATASET.targets, 0)[0]
+    fit = method.fit(Job(DATASET, method.prepare(DATASET, settings, Task()), fold, settings, seed=0))
+    assert (fit.scores.argmax(axis=1) == DATASET.targets).mean() > 0.8

@@ -50,7 +50,7 @@ def command() -> Any:
     plugin, scheduler = typer.main.get_command(shared).params
     group: Any = typer.main.get_command(app)
     for name, subcommand in group.commands.items():
-        if name in ("dashboard", "train", "resume", "study", "compare"):
+        if name in ("dashboard", "train", "resume", "study"):
             subcommand.params += [plugin, scheduler]
         elif name in ("predict", "explain"):
             subcommand.params += [plugin]
@@ -64,7 +64,9 @@ def run(arguments: list[str]) -> int:
     except typer.TyperException as error:
         cause = error.format_message()
     except CapsError as error:
-        if details := getattr(error, "details", None):
+        from capsmodel.plugins import own_traceback
+
+        if details := own_traceback(error):
             note(details.rstrip())
         cause = str(error)
     except OSError as error:

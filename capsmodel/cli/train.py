@@ -1,15 +1,32 @@
 """`capsmodel train`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from capsmodel import limits
 from capsmodel.cli import output
 from capsmodel.cli.output import Assignments, Background, DatasetName, Json
 from capsmodel.errors import InputError
 
+if TYPE_CHECKING:
+    from capsmodel.data.dataset import Dataset
+    from capsmodel.data.splits import Fold
+
 app = typer.Typer()
+
+
+def given_folds(splits: Path | None, scheme: str | None, dataset: "Dataset") -> "tuple[Fold, ...] | None":
+    """The folds in the file that `--splits` names, if it names one."""
+    from capsmodel.data.splits import read_splits
+
+    if splits is None:
+        return None
+    if scheme:
+        raise InputError("--splits and --scheme both choose the folds. Give one of them.")
+    limits.check(splits.stat().st_size, limits.UPLOAD_BYTES, "bytes in one file")
+    return read_splits(splits.read_bytes(), dataset)
 
 
 @app.command()
@@ -27,19 +44,14 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Train a model on the ten folds of a dataset."""
-    from capsmodel import limits, registry
+    from capsmodel import registry
     from capsmodel.cli import report
     from capsmodel.data import catalogue
-    from capsmodel.data.splits import read_splits
     from capsmodel.runs import control
 
-    if splits and scheme:
-        raise InputError("--splits and --scheme both choose the folds. Give one of them.")
     method, overrides = registry.method(model), output.parse_assignments(assignments)
-    graphs, folds = catalogue.load(dataset), None
-    if splits:
-        limits.check(splits.stat().st_size, limits.UPLOAD_BYTES, "bytes in one file")
-        folds = read_splits(splits.read_bytes(), graphs)
+    graphs = catalogue.load(dataset)
+    folds = given_folds(splits, scheme, graphs)
     if warning := method.cost(graphs.statistics, method.configure(graphs.statistics, preset, overrides)).warning:
         output.note(f"Warning: {warning}")
     run = control.submit(

@@ -46,6 +46,7 @@ def import_run(file: IO[bytes]) -> Run:
             raise InputError(f"This is not an exported run: it has no {missing[0]}.")
         folder = Path(staging, "in the zip")  # errors speak of "run in the zip"
         folder.mkdir()
+        limits.check(archive.size(store.MANIFEST), 10 * 2**20, f"bytes in {store.MANIFEST}")
         (folder / store.MANIFEST).write_bytes(archive.read(store.MANIFEST))
         run = store.read_run(folder)
         expected = {run.path(fold, name).name for fold in range(run.fold_count) for name in results.FILES}

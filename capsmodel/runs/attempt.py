@@ -14,7 +14,7 @@ from capsmodel import workspace
 from capsmodel.arrays import pack, unpack
 from capsmodel.data import storage
 from capsmodel.errors import CapsError
-from capsmodel.runs import provenance, results, store
+from capsmodel.runs import provenance, results
 from capsmodel.runs.processes import Message
 from capsmodel.runs.queue import Entry
 from capsmodel.runs.store import Run
@@ -81,7 +81,7 @@ class Attempt:
 
     def _write(self, name: str, content: bytes) -> None:
         workspace.write_atomically(self._path(name), content)
-        if not (self.run.folder / store.MANIFEST).exists():  # deleted meanwhile, and the write made the folder anew
+        if not self.run.exists:  # deleted meanwhile, and the write made the folder anew
             shutil.rmtree(self.run.folder, ignore_errors=True)
 
     def _fetch(self, name: str) -> dict[str, bytes]:

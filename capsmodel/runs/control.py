@@ -12,17 +12,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from capsmodel import registry, workspace
+from capsmodel import limits, registry, workspace
 from capsmodel.data import catalogue, schemes, storage
 from capsmodel.data.dataset import Dataset
 from capsmodel.data.splits import Fold
 from capsmodel.errors import CapsError, InputError
 from capsmodel.runs import processes, provenance, queue, results, scheduling, store
-from capsmodel.runs.status import State, state, states
+from capsmodel.runs.status import State, state
 from capsmodel.runs.store import Run
 from capsmodel.training import balance
-
-__all__ = ["beside", "cancel", "delete", "find_reusable", "resume", "state", "states", "submit", "train", "wait"]
 
 SCHEDULER = "CAPSMODEL_SCHEDULER"
 _SAME_RESULT = ("fold_keys", "method", "settings", "seed", "code", "plugin_hash", "versions")
@@ -80,6 +78,7 @@ def draft(
     entry.cost(dataset.statistics, settings)  # refuses a dataset that the method cannot take
     usual = entry.configure(dataset.statistics, preset)
     chosen = tuple(schemes.folds_for(dataset, split_seed, scheme) if folds is None else folds)[:max_folds]
+    limits.check(len(chosen), store.MAX_FOLDS, "folds")
     words = re.findall("[a-z0-9]+", f"{method[:30]} {dataset.name[:20]}".lower())
     run_id, dataset_hash = "-".join([*words, uuid.uuid4().hex[:6]]), storage.digest(dataset)
     run = Run(
@@ -104,16 +103,16 @@ def draft(
         fold_keys=tuple(provenance.fold_key(dataset_hash, fold) for fold in chosen),
         code=provenance.code_hash(),
         versions=provenance.versions(),
-        plugin=plugin and Path(plugin.path).name,
-        plugin_hash=plugin and plugin.hash,
+        plugin=Path(plugin.path).name if plugin else None,
+        plugin_hash=plugin.hash if plugin else None,
     )
     return run, chosen
 
 
 def beside(run: Run, method: str, **choices: Any) -> Run:
     """A run of another method on the very folds of `run`. An equal one is reused."""
-    same = {"folds": run.folds, "scheme": run.scheme, "split_seed": run.split_seed, "seed": run.seed, "reuse": True}
-    return submit(run.dataset(), method, **same | choices)
+    same: dict[str, Any] = {"folds": run.folds, "scheme": run.scheme, "split_seed": run.split_seed, "seed": run.seed}
+    return submit(run.dataset(), method, **same | {"reuse": True} | choices)
 
 
 def find_reusable(dataset: Dataset, method: str, among: Sequence[Run] | None = None, **choices: Any) -> Run | None:
@@ -129,6 +128,7 @@ def _same_result(new: Run, runs: Sequence[Run]) -> Run | None:
 def resume(run: Run, scheduler: str | None = None) -> None:
     """Queue the folds that are unfinished or damaged. The result is that of an undisturbed run."""
     with store.exclusive():
+        store.folder_of(run.id)  # it may have been deleted
         damaged = []
         for fold in run.finished_folds():
             try:
@@ -164,17 +164,19 @@ def _enqueue(run: Run, dataset: Dataset, scheduler: str | None) -> None:
         "plugin": plugin and json.dumps(asdict(plugin)),
     }
     with queue.transaction() as tasks:
-        if not (alive := queue.worker_is_alive()):
+        if not queue.worker_is_alive():
             queue.mark_interrupted(tasks)
+            # The worker that was started for another run a moment ago, as in a study, will see this one too.
+            others = queue.entries(tasks, f"{queue.ACTIVE} AND run != ?", run.id)
+            if not others or time.time() - others[0].submitted > 5:
+                processes.start_worker()  # it begins once this transaction has ended
         tasks.execute(f"DELETE FROM tasks WHERE run = ? AND NOT {queue.ACTIVE}", [run.id])
         tasks.executemany(
             f"INSERT OR IGNORE INTO tasks (fold, {', '.join(task)}) VALUES (?{', ?' * len(task)})",
             [(fold, *task.values()) for fold in range(run.fold_count) if not run.path(fold, results.SUMMARY).exists()],
         )
-        if not (manifest := run.folder / store.MANIFEST).exists():  # so a new run is never seen without its tasks
-            workspace.write_atomically(manifest, run.model_dump_json(indent=1).encode())
-    if not alive:
-        processes.start_worker()
+        if not run.exists:  # written here, so that a new run is never seen without its tasks
+            workspace.write_atomically(run.folder / store.MANIFEST, run.model_dump_json(indent=1).encode())
 
 
 def cancel(run: Run) -> None:

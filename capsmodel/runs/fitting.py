@@ -133,7 +133,7 @@ class Fitter(Task):
 def describe(error: BaseException) -> dict[str, str | None]:
     """An error as one line, with a traceback where the line cannot name the cause."""
     if isinstance(error, CapsError):
-        return {"error": str(error), "details": getattr(error, "details", None)}
+        return {"error": str(error), "details": plugins.own_traceback(error.__cause__)}
     # Torch's CPU allocator raises a plain RuntimeError.
     if isinstance(error, MemoryError) or any(sign in str(error) for sign in ("DefaultCPUAllocator", "out of memory")):
         return {"error": "The fold ran out of memory. Try a smaller batch size or model."}

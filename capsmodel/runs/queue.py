@@ -56,7 +56,7 @@ def transaction() -> Iterator[sqlite3.Connection]:
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with closing(sqlite3.connect(path, timeout=120, isolation_level=None)) as queue, queue:
-            # A journal that keeps its space lets the worker record that the disk is full.
+            # A journal that keeps its space lets small changes through on a full disk.
             queue.execute("PRAGMA journal_mode = PERSIST")
             queue.execute("BEGIN IMMEDIATE")
             queue.execute(_SCHEMA)

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from statistics import fmean, pstdev
 from typing import Literal, TypeAlias, cast
 
-from capsmodel.errors import CapsError
 from capsmodel.runs import queue
 from capsmodel.runs.queue import Entry
 from capsmodel.runs.store import Run
@@ -87,14 +86,13 @@ def states(runs: Sequence[Run]) -> dict[str, State]:
 
 def _state(run: Run, entries: list[Entry], alive: bool) -> State:
     # The files are read after the queue: a fold's row goes only once its files are there.
-    try:
-        finished = run.finished_folds()
-    except CapsError as error:  # deleted a moment ago
-        return State("cancelled", (), 0.0, error=str(error))
+    finished = run.finished_folds()
     progress = len(finished) / run.fold_count
     if len(finished) == run.fold_count:
         return State("finished", finished, progress)
     entries = [entry for entry in entries if entry.fold not in finished]
+    if not run.exists:
+        return State("cancelled", (), 0.0, error=f"Run {run.id} has been deleted.")
     if not entries:
         return State("interrupted", finished, progress)
     first = entries[0]  # a run's tasks are taken on, cancelled, interrupted and failed together

@@ -28,9 +28,11 @@ from capsmodel.training.task import Epoch
 from capsmodel.training.trace import CapsuleLayer, CapsuleModel
 
 FORMAT = 1
+MAX_FOLDS = 10_000
 MANIFEST, SPLITS = "run.json", "splits.json"
 _ID = r"[a-z0-9][a-z0-9-]{0,79}"
-_SUMMARY, _LAYERS = TypeAdapter(FoldSummary), TypeAdapter(list[tuple[str, Any, tuple[str, ...]]])
+_SUMMARY = TypeAdapter(FoldSummary)
+_LAYERS = TypeAdapter(list[tuple[str, Literal["voting", "class", "view"], tuple[str, ...]]])
 
 
 class Run(BaseModel):
@@ -56,7 +58,7 @@ class Run(BaseModel):
     rare: int | None  # the rare class, if there is one: then PR-AUC stands in for accuracy
     scheme: FoldScheme | Literal["given"]  # "given": the folds came from a file or a caller
     split_seed: int
-    fold_keys: tuple[str, ...] = Field(min_length=1)  # folds of two runs pair when their keys are equal
+    fold_keys: tuple[str, ...] = Field(min_length=1, max_length=MAX_FOLDS)  # equal where two runs' folds pair
     code: str
     versions: dict[str, str]
     plugin: str | None  # the name of the file that defined the method
@@ -68,6 +70,11 @@ class Run(BaseModel):
     @property
     def has_capsules(self) -> bool:
         return self.family == "capsules"
+
+    @property
+    def exists(self) -> bool:
+        """False once the run has been deleted."""
+        return (self.folder / MANIFEST).exists()
 
     @property
     def fold_count(self) -> int:
@@ -103,14 +110,19 @@ class Run(BaseModel):
         return self.folder / f"fold-{fold}.{name}"
 
     def finished_folds(self) -> tuple[int, ...]:
-        with self._reading(self.folder):
+        try:
             present = set(os.listdir(self.folder))  # noqa: PTH208 - several times quicker over hundreds of runs
+        except FileNotFoundError:  # deleted a moment ago, which must not spoil a list of runs
+            return ()
         return tuple(fold for fold in range(self.fold_count) if f"fold-{fold}.{results.SUMMARY}" in present)
 
     def summaries(self) -> dict[int, FoldSummary]:
         """Every finished fold's figures, without reading any scores."""
         finished = self.finished_folds()
-        return dict(zip(finished, _summaries(self, finished), strict=True))
+        try:
+            return dict(zip(finished, _summaries(self, finished), strict=True))
+        except InputError:  # deleted, likewise
+            return {}
 
     def summary(self, fold: int) -> FoldSummary:
         with self._reading(self.path(fold, results.SUMMARY), fold) as path:
@@ -168,7 +180,7 @@ class Run(BaseModel):
         try:
             yield path
         except (FileNotFoundError, CapsError, ValueError, KeyError, TypeError, OverflowError) as error:
-            if not (self.folder / MANIFEST).exists():
+            if not self.exists:
                 raise InputError(f"Run {self.id} has been deleted.") from error
             if fold is not None and fold not in self.finished_folds():
                 raise InputError(f"Run {self.id} has not finished that fold.") from error
@@ -223,14 +235,15 @@ def open_run(run_id: str) -> Run:
 def survey() -> tuple[list[Run], dict[str, str]]:
     """The runs, newest first, and for each one that cannot be read, why."""
     runs, unreadable = [], {}
-    for manifest in root().glob(f"[a-z0-9]*/{MANIFEST}"):
+    for manifest in root().glob(f"*/{MANIFEST}"):
         try:
             run = open_run(manifest.parent.name)
             run.summaries()
             runs.append(run)
+        except InputError:
+            continue  # deleted meanwhile, or a folder whose name is no id
         except CapsError as error:
-            if manifest.exists():
-                unreadable[manifest.parent.name] = str(error)
+            unreadable[manifest.parent.name] = str(error)
     return sorted(runs, key=lambda run: run.created, reverse=True), unreadable
 
 

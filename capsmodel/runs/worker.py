@@ -6,6 +6,7 @@ import os
 import time
 from collections import defaultdict
 from contextlib import suppress
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from sqlite3 import Connection
 
@@ -22,6 +23,7 @@ from capsmodel.runs.queue import Entry
 _TICK_SECONDS = 0.25
 _IDLE_SECONDS = 10.0  # a run that follows this soon finds torch imported
 _GRACE_SECONDS = 2.0  # for a cancelled fold to save a checkpoint before its process is ended
+_DISK_FULL = "The disk is full. Free some space and resume the run."
 
 
 class Worker:
@@ -47,11 +49,12 @@ class Worker:
 
     def _tick(self) -> bool:
         """Bring the queue and the running folds into step. False once it is time to leave."""
+        with suppress(CapsError), queue.transaction() as tasks:  # on a full disk, a fold's next file names the cause
+            for attempt in self.attempts.values():
+                self._report(tasks, attempt)
         with queue.transaction() as tasks:
             tasks.execute(f"UPDATE tasks SET worker = ? WHERE worker IS NULL AND {queue.ACTIVE}", [os.getpid()])
             wanted = {row[0] for row in tasks.execute("SELECT id FROM tasks WHERE status = 'running'")}
-            for attempt in self.attempts.values():
-                self._report(tasks, attempt)
             next_folds = "id IN (SELECT min(id) FROM tasks WHERE status = 'queued' GROUP BY run)"
             waiting = queue.entries(tasks, next_folds)
             if waiting or self.attempts:
@@ -152,15 +155,20 @@ class Worker:
         return True
 
     def _fail(self, entry: Entry, error: str, details: str | None = None) -> None:
+        if error == _DISK_FULL:
+            _reserve().unlink(missing_ok=True)
         with queue.transaction() as tasks:
             if queue.entries(tasks, "id = ?", entry.id):  # else the run was deleted or resumed since
                 queue.end_run(tasks, entry.run, "failed", error, details)
 
 
 def _cause(error: Exception) -> str:
-    if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
-        return "The disk is full. Free some space and resume the run."
-    return str(error)
+    return _DISK_FULL if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) else str(error)
+
+
+def _reserve() -> Path:
+    """Space that is given up to record that the disk is full."""
+    return workspace.home() / "reserve"
 
 
 def main() -> None:
@@ -172,6 +180,8 @@ def main() -> None:
         with suppress(OSError):
             if time.time() - partial.stat().st_mtime > 60:  # left by a write that was killed
                 partial.unlink()
+    with suppress(OSError):
+        _reserve().write_bytes(os.urandom(2**19))
     Worker(lock).serve()
 
 

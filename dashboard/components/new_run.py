@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from capsmodel import registry
-from capsmodel.data import catalogue, schemes
+from capsmodel import plugins, registry
+from capsmodel.data import catalogue, schemes, storage
 from capsmodel.data.dataset import Dataset
 from capsmodel.data.splits import FOLDS, read_splits
 from capsmodel.errors import CapsError
@@ -33,10 +33,10 @@ def clone(run: Run) -> None:
 
 def new_run() -> None:
     for error in registry.plugin_errors():
-        show_failure(str(error), getattr(error, "details", None))
+        show_failure(str(error), plugins.own_traceback(error))
     try:
         _form()
-    except CapsError as error:
+    except (CapsError, OSError) as error:
         show_failure(str(error))
 
 
@@ -52,7 +52,7 @@ def _form() -> None:
     key, methods = f"new-{clones}", registry.methods()
     row, forecast = st.container(horizontal=True, vertical_alignment="bottom"), st.container()
     with row:
-        dataset, origin = _dataset(origin, key)
+        dataset = _dataset(origin, key)
         name = _select("Model", {n: m.title for n, m in methods.items()}, origin and origin.method, key, width=240)
         method = methods[name]
         about = "`paper` is the published architecture; `tuned` is ours, and adapts to the dataset's size."
@@ -77,20 +77,20 @@ def _form() -> None:
         st.rerun()
 
 
-def _select(label: str, titles: dict[str, str], first: str | None, key: str, **appearance: Any) -> str:
+def _select(label: str, titles: dict[str, str], first: Any, key: str, **appearance: Any) -> str:
     index = list(titles).index(first) if first in titles else 0
     return st.selectbox(label, list(titles), index, titles.__getitem__, key=f"{key}-{label}", **appearance)
 
 
-def _dataset(origin: Run | None, key: str) -> tuple[Dataset, Run | None]:
+def _dataset(origin: Run | None, key: str) -> Dataset:
     """A clone keeps its run's own copy, which may have been imported, or replaced in the catalogue since."""
     titles = {"": f"{origin.dataset_name} (cloned)"} if origin else {}
     titles |= {entry.name: entry.name + ("" if entry.available else " (download)") for entry in catalogue.entries()}
     name = _select("Dataset", titles, "" if origin else st.query_params.get("dataset"), key, width=240)
     if origin and not name:
-        return runs.dataset(origin), origin
+        return runs.dataset(origin)
     with st.spinner("Loading the dataset…"):
-        return catalogue.load(name), origin
+        return catalogue.load(name)
 
 
 def _scheme(dataset: Dataset, origin: Run | None, key: str) -> str:
@@ -98,7 +98,7 @@ def _scheme(dataset: Dataset, origin: Run | None, key: str) -> str:
     available = {
         "published": _published(dataset).is_file(),
         "file": True,
-        "given": origin is not None and origin.scheme == "given" and runs.dataset(origin) is dataset,
+        "given": origin is not None and origin.scheme == "given" and origin.dataset_hash == storage.digest(dataset),
     }
     offered |= {name: about for name, about in _OTHER_FOLDS.items() if available[name]}
     about = "\n".join(f"- **{name}**: {sentence}" for name, sentence in offered.items())

@@ -30,7 +30,7 @@ def run_list(runs: Sequence[Run], selected: Run) -> None:
         states = fresh.pop() if fresh else status.states(runs)
         if training and not any(state.active for state in states.values()):
             st.rerun()
-        rows = [_row(run, states[run.id]) for run in runs if (run.folder / store.MANIFEST).exists()]
+        rows = [_row(run, states[run.id]) for run in runs if run.exists]
         ids = [row["Run"] for row in rows]
         event = st.dataframe(
             pd.DataFrame(rows),

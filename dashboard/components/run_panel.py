@@ -26,7 +26,7 @@ def run_panel(run: Run) -> None:
     with card:
         try:
             _actions(run, state, card.header_extras)
-            st.fragment(_live, run_every=1.5 if state.active else None)(run, state)
+            st.fragment(_live, run_every=2 if state.active else None)(run, state)
         except CapsError as error:
             show_failure(str(error))
             if st.button("Train the damaged folds again", icon=":material/build:"):

@@ -37,7 +37,7 @@ def _widget(name: str, field: Mapping[str, Any], value: Any, key: str) -> Any:
         return st.toggle(label, value, **common)
     if field.get("type") not in ("integer", "number"):
         return st.text_input(label, value, **common)
-    number = int if field["type"] == "integer" else float
+    number: Any = int if field["type"] == "integer" else float
     low, high = (field.get(end, field.get(f"exclusive{end.title()}")) for end in ("minimum", "maximum"))
     bounds = [None if bound is None else number(bound) for bound in (low, high)]
     if number is float:

@@ -86,6 +86,13 @@ def test_the_plugin_option_adds_a_method(command, monkeypatch):
     assert command(*TRAIN, "--plugin", WALK)["status"] == "finished"
 
 
+def test_a_plugins_method_can_be_studied(command, monkeypatch):
+    monkeypatch.setenv("CAPSMODEL_PLUGINS", "")
+    study = command("study", "search", *TRAIN[1:], "--vary", "epochs=1,2", "--plugin", WALK)
+    runs = [store.open_run(run["run"]) for run in study["runs"]]
+    assert [run.summary(1).epochs for run in runs] == [1, 2]
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

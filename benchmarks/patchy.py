@@ -9,7 +9,7 @@ import sys
 import time
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import torch
@@ -34,7 +34,7 @@ app = typer.Typer()
 
 def submit(name: str, method: str, preset: str, ordering: str = "betweenness", folds: int = 10) -> list[Run]:
     """A run on the dataset, or on each of PTC's four."""
-    choices = {"preset": preset, "overrides": {"ordering": ordering}, "max_folds": folds}
+    choices: dict[str, Any] = {"preset": preset, "overrides": {"ordering": ordering}, "max_folds": folds}
     datasets = map(catalogue.load, PTC if name == "PTC" else [name])
     return [control.submit(each, method, reuse=True, folds=folds_of(each), **choices) for each in datasets]
 

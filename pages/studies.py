@@ -14,13 +14,13 @@ if not studies:
     )
 
 asked = st.query_params.get("study", "")
-st.session_state["study"] = study_id = asked if asked in studies else next(iter(studies))
+st.session_state["pick-study"] = study_id = asked if asked in studies else next(iter(studies))
 room.selectbox(
     "Study",
     list(studies),
     format_func=lambda key: f"{studies[key].name} · {key.rpartition('-')[2]}",
-    key="study",
-    on_change=lambda: st.query_params.update(study=st.session_state["study"]),
+    key="pick-study",
+    on_change=lambda: st.query_params.update(study=st.session_state["pick-study"]),
     width=400,
 )
 started = st.session_state.get("studies started", 0)  # a new key closes the form

@@ -7,6 +7,7 @@ import typer
 
 from capsmodel.cli import output
 from capsmodel.cli.output import Assignments, Background, DatasetName, Json
+from capsmodel.cli.train import given_folds
 from capsmodel.errors import InputError
 
 if TYPE_CHECKING:
@@ -41,13 +42,10 @@ def study(
     """Train a set of variants on the same folds. The same command again resumes it and reuses what is finished."""
     from capsmodel.cli import report
     from capsmodel.data import catalogue
-    from capsmodel.data.splits import read_splits
     from capsmodel.runs.studies import designs, planning, records
     from capsmodel.runs.studies.findings import findings
 
     designs.design(kind)  # refused before a dataset is fetched
-    if splits and scheme:
-        raise InputError("Give --splits or --scheme, not both.")
     if unassigned := [axis for axis in vary or () if "=" not in axis]:
         raise InputError(f"--vary takes KEY=VALUES. Got {unassigned[0]!r}.")
     graphs = catalogue.load(dataset)
@@ -62,7 +60,7 @@ def study(
         seed=seed,
         split_seed=split_seed,
         scheme=scheme,
-        folds=read_splits(splits.read_bytes(), graphs) if splits else None,
+        folds=given_folds(splits, scheme, graphs),
         max_folds=max_folds,
     )
     output.note(plan.forecast)
@@ -91,7 +89,7 @@ def _print_json(found: "Findings") -> None:
 def _print_tables(found: "Findings") -> None:
     from capsmodel.runs.studies import tables
 
-    typer.echo(f"{found.study.name}: {found.metric} in percent, mean ± standard deviation over folds")
+    typer.echo(f"{found.study.name}. {tables.conditions(found)}\nMean {found.metric} ± standard deviation, in percent:")
     for table in filter(None, (tables.variants(found), tables.choices(found))):
         output.print_table(list(table[0]), [list(line.values()) for line in table])
     typer.echo(tables.verdict(found))

@@ -26,18 +26,18 @@ def new_study() -> None:
 def _form() -> None:
     row, methods = st.container(horizontal=True, vertical_alignment="bottom"), registry.methods()
     kind = row.selectbox("Kind", list(DESIGNS), format_func=lambda kind: DESIGNS[kind].title, width=220)
-    design, choices = DESIGNS[kind], {}
+    design = DESIGNS[kind]
     with row:
         dataset, _ = new_run._dataset(None, "study")
         name = design.variants[0].method if design.variants else "patchycaps"
         if kind == "search":
             tunable = [name for name, method in methods.items() if method.settings.model_fields]
-            name = choices["method"] = st.selectbox("Model", tunable, 0, lambda name: methods[name].title, width=200)
+            name = st.selectbox("Model", tunable, 0, lambda name: methods[name].title, width=200)
         presets = list(methods[name].presets)
         preset = st.selectbox("Preset", presets, 0 if kind == "search" else presets.index("paper"), width=120)
         scheme = new_run._scheme(dataset, None, "study")
     usual = methods[name].configure(dataset.statistics, preset)
-    space: dict[str, Any] = _space(usual, f"{name}-{preset}") if kind == "search" else {}
+    space = _space(name, usual, f"{name}-{preset}") if kind == "search" else {}
     forecast = st.container()
     with st.expander("Settings of all runs", expanded=scheme == "file", icon=":material/tune:"):
         shared = new_run._folds_and_seeds(dataset, scheme, None, "study")
@@ -47,7 +47,7 @@ def _form() -> None:
         return
     scheduler = shared.pop("scheduler")
     with forecast, st.spinner("Counting the fits…"):
-        plan = planning.plan(kind, dataset, preset=preset, overrides=overrides, **choices, **space, **shared)
+        plan = planning.plan(kind, dataset, preset=preset, overrides=overrides, **space, **shared)
     forecast.caption(literal(f"{design.question} {plan.forecast}"))
     waiting = scheme == "file" and "folds" not in shared
     if row.button("Start study", type="primary", icon=":material/play_arrow:", disabled=waiting):
@@ -57,7 +57,7 @@ def _form() -> None:
         st.rerun()
 
 
-def _space(usual: Settings, key: str) -> dict[str, Any]:
+def _space(method: str, usual: Settings, key: str) -> dict[str, Any]:
     """The keywords of `planning.plan` that say what a search tries."""
     fields, suggested = type(usual).model_json_schema()["properties"], planning.suggest(usual)
     with st.container(horizontal=True):
@@ -74,4 +74,4 @@ def _space(usual: Settings, key: str) -> dict[str, Any]:
         samples = st.number_input(
             "Random samples", 2, MAX_POINTS, None, placeholder="Whole grid", help=about, width=150
         )
-    return {"vary": vary, "samples": samples}
+    return {"method": method, "vary": vary, "samples": samples}

@@ -30,10 +30,10 @@ def study_panel(study: Study) -> None:
         found = fresh.pop() if fresh else findings(study)
         if found.active != training:
             st.rerun()
-        with st.card(literal(study.name), caption=study.design.question, height="content"):
+        caption = literal(f"{study.design.question} {tables.conditions(found)}")
+        with st.card(literal(study.name), caption=caption, height="content"):
             _progress(found)
             if found.fits[0]:
-                st.markdown(literal(tables.verdict(found)))
                 _chart(found)
             if found.rows:
                 _tables(found)
@@ -63,20 +63,20 @@ def _progress(found: Findings) -> None:
 
 def _chart(found: Findings) -> None:
     design, data = found.study.design, lambda: _by_fold(found)
+    top = st.container(horizontal=True, vertical_alignment="center")
+    top.markdown(literal(tables.verdict(found)), width="stretch")
     if found.study.kind == "scalars":
         caption = "Capsules win where the purple line is above the grey one. Dotted lines are the training graphs."
         chart(charts.against_size(found), data, key="study", caption=caption)
         return
     part = design.judged_on
     if not design.is_search:
-        part = st.segmented_control(
+        part = top.segmented_control(
             "Graphs", PARTS[1:], default=part, format_func=str.title, required=True, label_visibility="collapsed"
         )
     caption = "Large dots are means, bars one standard deviation, and small dots the folds."
     if design.is_search:
-        caption += " Purple settings were chosen for a fold." + f" The best {charts.SHOWN} are shown." * (
-            len(found.rows) > charts.SHOWN
-        )
+        caption += f" Purple settings were chosen for a fold. At most the best {charts.SHOWN} are drawn."
     elif part == design.judged_on and any(row.quoted for row in found.rows):
         caption += " Diamonds are quoted from the paper."
     if any(row.mean(part) is not None for row in found.rows):

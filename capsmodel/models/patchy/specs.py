@@ -55,11 +55,11 @@ def _cost(data: Statistics, settings: PatchySettings) -> Cost:
     if settings.convolution == "sliding":
         rows, columns = max(width - 8, 2), max(settings.patch_size - 8, 2)
         floats, multiplied = rows * columns * (settings.filters + 250), rows * columns * settings.filters
-        seconds = multiplied * (1e-7 + 3e-10 * capsules) + 3e-6 * rows + 2.5e-10 * decoder
+        seconds = multiplied * (2e-8 + 1e-10 * capsules) + 3e-6 * rows + 2.5e-10 * decoder
     else:
         rows = min(width, round(data.mean_nodes))
         floats = rows * (16 * settings.patch_size + settings.filters + capsules)
-        seconds = rows * (3e-10 * settings.filters * settings.patch_size * 16 + 6e-8 * capsules + 2e-6)
+        seconds = rows * (3e-9 * settings.filters * settings.patch_size + 5e-8 * capsules + 1.5e-6)
     fold_seconds = 1 + (settings.epochs + 1) * data.graphs * (0.9 * seconds + 2e-3 / settings.batch_size)
     # Betweenness takes nodes × edges, and the largest graphs dominate that.
     ranking = 2e-8 * data.edges * math.sqrt(data.mean_nodes * data.max_nodes) * (settings.ordering == "betweenness")

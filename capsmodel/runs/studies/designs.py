@@ -111,7 +111,7 @@ DESIGNS = {
         "The paper ran this grid on MUTAG, chose by test accuracy, and gives no figures for it (Mallea et al. 2019).",
         judged_on="validation",
     ),
-    "search": Design("Search", "Which settings work best for any method?", "", judged_on="validation"),
+    "search": Design("Search", "Which settings suit this method on these graphs?", "", judged_on="validation"),
 }
 
 

@@ -36,7 +36,7 @@ Space: TypeAlias = Mapping[str, Sequence[Any] | Range]
 def read_axis(method: Method, name: str, text: str) -> Sequence[str] | Range:
     """A setting's values as people write them: "16, 32, 64", or the range "0.001..0.1"."""
     if ".." not in text:
-        if not (values := text.replace(",", " ").split()):
+        if not (values := [value.strip() for value in text.split(",") if value.strip()]):
             raise InputError(f"Give the values of {name} to try, with commas between them.")
         return values
     field = method.settings.model_fields.get(name)

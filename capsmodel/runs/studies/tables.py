@@ -53,6 +53,21 @@ def choices(findings: Findings) -> Table:
     ]
 
 
+def conditions(findings: Findings) -> str:
+    """What all the runs share: preset, epochs and changed settings, folds and seed."""
+    runs = [row.run for row in findings.rows]
+    if not runs:
+        return ""
+    first = runs[0]
+    shared = [
+        f"{name}={value}"
+        for name, value in first.settings.items()
+        if (name == "epochs" or name in first.changed) and all(run.settings.get(name) == value for run in runs)
+    ]
+    folds = f"{first.fold_count} {first.scheme} fold{'s' * (first.fold_count > 1)}"
+    return ", ".join([f"Preset {first.preset}", *shared, folds, f"seed {first.seed}."])
+
+
 def verdict(findings: Findings) -> str:
     """What the finished folds show, in a sentence."""
     if findings.study.design.is_search:
@@ -66,8 +81,12 @@ def verdict(findings: Findings) -> str:
     gaps = [(row.variant, gap) for row in findings.rows if (gap := findings.difference(row)) and gap.folds > 1]
     if not gaps:
         return "Telling a difference from noise takes two finished folds of each variant."
-    clear = [f"{one.name} is {100 * gap.mean:+.1f} points from {one.against}" for one, gap in gaps if gap.is_clear]
+    clear = [
+        f"{one.name} is {100 * abs(gap.mean):.1f} points {'ahead of' if gap.mean > 0 else 'behind'} {one.against}"
+        for one, gap in gaps
+        if gap.is_clear
+    ]
     measure = f"{findings.study.design.judged_on} {findings.metric}"
     if not clear:
-        return f"No difference in {measure} is more than noise on these folds."
+        return f"These folds cannot tell any of the differences in {measure} from noise."
     return f"More than noise, in {measure}: {'; '.join(clear)}."

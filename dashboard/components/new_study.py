@@ -28,7 +28,7 @@ def _form() -> None:
     kind = row.selectbox("Kind", list(DESIGNS), format_func=lambda kind: DESIGNS[kind].title, width=220)
     design = DESIGNS[kind]
     with row:
-        dataset, _ = new_run._dataset(None, "study")
+        dataset = new_run._dataset(None, "study")
         name = design.variants[0].method if design.variants else "patchycaps"
         if kind == "search":
             tunable = [name for name, method in methods.items() if method.settings.model_fields]

@@ -13,7 +13,7 @@ from capsmodel.data.graph import BONDS, Graph
 from capsmodel.errors import InputError
 
 # RDKit's ring perception and canonical order are far from linear, and recurse on long chains.
-ATOMS = 2_000
+ATOMS, RINGS = 2_000, 100
 _BOND_TYPES = dict(zip(BONDS, (Chem.BondType.names[bond.upper()] for bond in BONDS), strict=True))
 _BOND_NAMES = {kind: name for name, kind in _BOND_TYPES.items()}
 
@@ -44,6 +44,7 @@ def _largest_fragment() -> rdMolStandardize.LargestFragmentChooser:
 def from_molecule(molecule: Chem.Mol, name: str = "", cleaning: Collection[str] = ()) -> Graph:
     """Heavy atoms in the order written. `smiles` is canonical and has no stereochemistry."""
     limits.check(molecule.GetNumAtoms(), ATOMS, "atoms in one molecule")
+    limits.check(molecule.GetNumBonds() - molecule.GetNumAtoms() + 1, RINGS, "rings in one molecule")
     with rdBase.BlockLogs():
         try:
             Chem.SanitizeMol(molecule)

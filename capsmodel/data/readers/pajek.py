@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import dropwhile
 
 from capsmodel import limits
 from capsmodel.data.readers.draft import DIRECTED, WEIGHTED, Draft
@@ -29,9 +30,7 @@ class _Section:
 
 def _vertex(words: list[str]) -> dict[str, str]:
     """The label, and the name and value pairs that follow the coordinates and the shape."""
-    rest = words[2:]
-    while rest and (number(rest[0]) is not None or rest[0].lower() in _SHAPES):
-        rest = rest[1:]
+    rest = list(dropwhile(lambda word: number(word) is not None or word.lower() in _SHAPES, words[2:]))
     return dict(zip(["label", *rest[::2]], [*words[1:2], *rest[1::2]], strict=False))
 
 

@@ -67,6 +67,8 @@ def cell(row: Row, position: int | None) -> str:
 def _collect(lines: Iterable[Sequence[str]], spaced: bool = False) -> Table:
     rows, numbers, tidy = [], [], lru_cache(2 * limits.NODES)(clean)  # equal cells share their memory
     for number, line in enumerate(lines, 1):
+        if len(line) > limits.NODES:
+            limits.check(len(line), limits.NODES, "cells in one row")
         row = tuple(map(tidy, line))
         if row and not row[-1]:
             row = row[: next((end for end in range(len(row), 0, -1) if row[end - 1]), 0)]

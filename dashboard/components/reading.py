@@ -35,7 +35,7 @@ def understood(source: Source, options: Options) -> Request:
     """Say how the file was read, and let the user choose another node label."""
     request = settle(source, options)
     reading, row = files.reading(request), st.container(horizontal=True, vertical_alignment="center")
-    account, faults = row.container(gap=None), row.container(width="content")
+    account, faults = row.container(), row.container(width="content")
     if reading.label_choices:
         choices, usual = [NO_LABEL, *reading.label_choices], reading.label or NO_LABEL
         row.caption("Node label", width="content")
@@ -49,8 +49,8 @@ def understood(source: Source, options: Options) -> Request:
         )
         if label != usual:
             reading = files.reading(request := Request(source, replace(request.options, label=label)))
-    account.markdown(_summary(reading))
-    account.caption(literal(" ".join([f"Format: {reading.format}.", *reading.notes])))
+    notes = literal(" ".join([f"Format: {reading.format}.", *reading.notes]))
+    account.markdown(f"{_summary(reading)}. :small[:gray[{notes}]]")
     if problems := reading.problems:
         with faults.popover(f"{len(problems):,} could not be read", icon=":material/warning:"):
             st.text("\n".join([*problems[:200], *["…"] * (len(problems) > 200)]))

@@ -1,6 +1,7 @@
 """Many new graphs: a ranked table, the best ones drawn, and how far the probabilities can be trusted."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -51,19 +52,23 @@ def ranked(run: Run, request: Request) -> int | None:
 
 
 def _table(result: Ranking, class_name: str, key: str) -> int | None:
-    table = result.results.join(result.given, rsuffix=" (file)")
+    results = result.results
+    if len(remarks := set(results["remarks"][results["status"] == "ok"]) - {""}) == 1 and results["remarks"].all():
+        st.warning(f"All graphs: {literal(shared := remarks.pop())}", icon=":material/warning:")
+        results = results.replace({"remarks": {shared: ""}})
+    columns: dict[str, Any] = {}
+    for name, kind in results.dtypes.items():
+        title = name[0].upper() + name[1:]
+        columns[name] = st.column_config.NumberColumn(title, format="%.2f") if kind.kind == "f" else title
+    probability = st.column_config.ProgressColumn("Probability", min_value=0, max_value=1, format="%.2f")
+    table = results.join(result.given, rsuffix=" (file)")
     table = table.sort_values("rank", kind="stable") if result.order else table
-    columns = {
-        f"probability of {class_name}": st.column_config.ProgressColumn(min_value=0, max_value=1, format="%.2f"),
-        "spread over folds": st.column_config.NumberColumn(format="%.2f"),
-        ranking.SIMILARITY: st.column_config.NumberColumn(format="%.2f"),
-    }
-    height = min(320, 38 + 35 * len(table))
     event = st.dataframe(
         table,
-        height=height,
+        height=min(320, 38 + 35 * len(table)),
         hide_index=True,
-        column_config=columns,
+        column_config=columns | {f"probability of {class_name}": probability},
+        placeholder="",
         key=key,
         on_select="rerun",
         selection_mode="single-row",

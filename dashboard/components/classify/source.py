@@ -72,7 +72,7 @@ def source_picker(run: Run) -> Source | None:
         "Or paste",
         placeholder="SMILES, an edge list, GraphML, …",
         key=_TEXT,
-        height=96,
+        height=68,
         on_change=lambda: _take(_TEXT, {"Pasted graph": state[_TEXT].encode()} if state[_TEXT].strip() else {}),
     )
     example.selectbox(

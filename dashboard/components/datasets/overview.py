@@ -66,7 +66,9 @@ def _label_card(dataset: Dataset) -> None:
     with st.card("Node labels", height="content"):
         if common := counts.most_common(5):
             bars([(label, n / common[0][1], palette.MUTED, f"{n / counts.total():.0%}") for label, n in common])
-        st.caption(_LABELS[dataset.node_kind])
+        st.caption(
+            _LABELS[dataset.node_kind] + f" These are the commonest of {len(counts)}." * (len(counts) > len(common))
+        )
 
 
 def _tile(dataset: Dataset, index: int, prefix: str = "") -> Tile:

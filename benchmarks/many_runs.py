@@ -47,7 +47,7 @@ def measure(visitor: Visitor, run: Run) -> dict[str, tuple[float, float]]:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as home:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         os.environ["CAPSMODEL_HOME"] = home
         runs = [control.train("MUTAG", method, overrides=overrides) for method, overrides in METHODS.items()]
         with serving(Path(home)) as address, chromium() as browser:

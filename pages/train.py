@@ -10,7 +10,7 @@ by_id = {run.id: run for run in runs}
 
 with room:
     if runs:
-        titles = {run.id: f"{run.title} on {run.dataset_name} · {run.id.rpartition('-')[2]}" for run in runs}
+        titles = {run.id: run.label for run in runs}
         run = by_id[selection.picker("run", "Run", titles, width=320)]
         selection.choose(run=run.id)
     import_menu()

@@ -28,13 +28,15 @@ def _molecules() -> Dataset:
 def main() -> None:
     FOLDER.mkdir(parents=True, exist_ok=True)
     dataset = _molecules()
-    with tempfile.TemporaryDirectory() as home:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         os.environ["CAPSMODEL_HOME"] = home
         for method in registry.BUILT_IN.values():
             small: dict[str, Any] = {key: value for key, value in _SMALL.items() if key in method.settings.model_fields}
             for preset in method.presets if method.has_capsules else list(method.presets)[:1]:
                 if not (file := FOLDER / f"{method.name}-{preset}.zip").exists():
-                    run = control.train(dataset, method.name, preset=preset, overrides=small, max_folds=1)
+                    heavy = (method.name, preset) == ("patchycaps", "paper")  # its decoder alone is a megabyte
+                    overrides = small | {"reconstruction_weight": 0} if heavy else small
+                    run = control.train(dataset, method.name, preset=preset, overrides=overrides, max_folds=1)
                     file.write_bytes(archive.export_run(run))
 
 

@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 from filelock import FileLock, Timeout
 
@@ -50,9 +51,13 @@ class Entry:
     details: str | None  # a traceback
 
 
+def file() -> Path:
+    return workspace.home() / "queue-1.sqlite"
+
+
 @contextmanager
 def transaction() -> Iterator[sqlite3.Connection]:
-    path = workspace.home() / "queue-1.sqlite"
+    path = file()
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with closing(sqlite3.connect(path, timeout=120, isolation_level=None)) as queue, queue:

@@ -72,6 +72,11 @@ class Run(BaseModel):
         return self.family == "capsules"
 
     @property
+    def label(self) -> str:
+        """For a picker: "CapsGNN on MUTAG · 52277f"."""
+        return f"{self.title} on {self.dataset_name} · {self.id.rpartition('-')[2]}"
+
+    @property
     def exists(self) -> bool:
         """False once the run has been deleted."""
         return (self.folder / MANIFEST).exists()

@@ -37,7 +37,7 @@ class Worker:
 
     def serve(self) -> None:
         try:
-            while (workspace.home() / "runs").exists() and self._tick():
+            while queue.file().exists() and self._tick():  # a workspace that is being removed is left alone
                 deadline = time.monotonic() + _TICK_SECONDS
                 with suppress(Empty):
                     while not self._receive(*self.inbox.get(timeout=max(0, deadline - time.monotonic()))):
@@ -49,9 +49,10 @@ class Worker:
 
     def _tick(self) -> bool:
         """Bring the queue and the running folds into step. False once it is time to leave."""
-        with suppress(CapsError), queue.transaction() as tasks:  # on a full disk, a fold's next file names the cause
-            for attempt in self.attempts.values():
-                self._report(tasks, attempt)
+        if self.attempts:
+            with suppress(CapsError), queue.transaction() as tasks:  # on a full disk, the next file names the cause
+                for attempt in self.attempts.values():
+                    self._report(tasks, attempt)
         with queue.transaction() as tasks:
             tasks.execute(f"UPDATE tasks SET worker = ? WHERE worker IS NULL AND {queue.ACTIVE}", [os.getpid()])
             wanted = {row[0] for row in tasks.execute("SELECT id FROM tasks WHERE status = 'running'")}

@@ -52,15 +52,15 @@ def _form() -> None:
     key, methods = f"new-{clones}", registry.methods()
     row, forecast = st.container(horizontal=True, vertical_alignment="bottom"), st.container()
     with row:
-        dataset = _dataset(origin, key)
+        dataset = dataset_picker(origin, key)
         name = _select("Model", {n: m.title for n, m in methods.items()}, origin and origin.method, key, width=240)
         method = methods[name]
         about = "`paper` is the published architecture; `tuned` is ours, and adapts to the dataset's size."
         presets = {preset: preset for preset in method.presets}
         preset = _select("Preset", presets, origin and origin.preset, f"{key}-{name}", width=130, help=about)
-        scheme = _scheme(dataset, origin, key)
+        scheme = scheme_picker(dataset, origin, key)
     with st.expander("Settings", expanded=origin is not None or scheme == "file", icon=":material/tune:"):
-        choices = _folds_and_seeds(dataset, scheme, origin, key)
+        choices = folds_and_seeds(dataset, scheme, origin, key)
         start = origin.overrides if origin and (origin.method, origin.preset) == (name, preset) else None
         overrides = settings_form(method.configure(dataset.statistics, preset), f"{key}-{name}", start)
     cost = method.cost(dataset.statistics, method.configure(dataset.statistics, preset, overrides))
@@ -82,7 +82,7 @@ def _select(label: str, titles: dict[str, str], first: Any, key: str, **appearan
     return st.selectbox(label, list(titles), index, titles.__getitem__, key=f"{key}-{label}", **appearance)
 
 
-def _dataset(origin: Run | None, key: str) -> Dataset:
+def dataset_picker(origin: Run | None, key: str) -> Dataset:
     """A clone keeps its run's own copy, which may have been imported, or replaced in the catalogue since."""
     titles = {"": f"{origin.dataset_name} (cloned)"} if origin else {}
     titles |= {entry.name: entry.name + ("" if entry.available else " (download)") for entry in catalogue.entries()}
@@ -93,7 +93,7 @@ def _dataset(origin: Run | None, key: str) -> Dataset:
         return catalogue.load(name)
 
 
-def _scheme(dataset: Dataset, origin: Run | None, key: str) -> str:
+def scheme_picker(dataset: Dataset, origin: Run | None, key: str) -> str:
     offered: dict[str, str] = {scheme: schemes.SCHEMES[scheme] for scheme in schemes.schemes_for(dataset)}
     available = {
         "published": _published(dataset).is_file(),
@@ -110,7 +110,7 @@ def _published(dataset: Dataset) -> Path:
     return Path(os.environ.get("CAPSMODEL_DATASETS", ""), "splits", f"{dataset.name}.json")
 
 
-def _folds_and_seeds(dataset: Dataset, scheme: str, origin: Run | None, key: str) -> dict[str, Any]:
+def folds_and_seeds(dataset: Dataset, scheme: str, origin: Run | None, key: str) -> dict[str, Any]:
     """The keywords of `control.submit` that are not the method's."""
     choices: dict[str, Any] = {}
     if scheme == "file":

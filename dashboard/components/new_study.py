@@ -28,19 +28,19 @@ def _form() -> None:
     kind = row.selectbox("Kind", list(DESIGNS), format_func=lambda kind: DESIGNS[kind].title, width=220)
     design = DESIGNS[kind]
     with row:
-        dataset = new_run._dataset(None, "study")
+        dataset = new_run.dataset_picker(None, "study")
         name = design.variants[0].method if design.variants else "patchycaps"
         if kind == "search":
             tunable = [name for name, method in methods.items() if method.settings.model_fields]
             name = st.selectbox("Model", tunable, 0, lambda name: methods[name].title, width=200)
         presets = list(methods[name].presets)
         preset = st.selectbox("Preset", presets, 0 if kind == "search" else presets.index("paper"), width=120)
-        scheme = new_run._scheme(dataset, None, "study")
+        scheme = new_run.scheme_picker(dataset, None, "study")
     usual = methods[name].configure(dataset.statistics, preset)
     space = _space(name, usual, f"{name}-{preset}") if kind == "search" else {}
     forecast = st.container()
     with st.expander("Settings of all runs", expanded=scheme == "file", icon=":material/tune:"):
-        shared = new_run._folds_and_seeds(dataset, scheme, None, "study")
+        shared = new_run.folds_and_seeds(dataset, scheme, None, "study")
         overrides = settings_form(usual, f"study-{kind}-{name}")
     if space and not space["vary"]:
         forecast.caption("Choose the settings to vary.")

@@ -128,7 +128,7 @@ def _folds(run: Run) -> None:
             "Validation": getattr(summary, f"validation_{metric}"),
             "Test": getattr(summary, f"test_{metric}"),
             "Chosen on validation graphs": ", ".join(f"{name} {value}" for name, value in summary.chosen.items()),
-            "Processor seconds": round(summary.train_seconds, 1),
+            "Processor seconds": round(summary.train_seconds, 2),
         }
         for fold, summary in run.summaries().items()
     ]

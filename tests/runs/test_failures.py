@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from capsmodel.errors import CapsError
-from capsmodel.runs import control, results, store
+from capsmodel.runs import control, queue, results, store
 from tests.runs.live import (
     DATASET,
     PATIENCE,
@@ -72,7 +72,6 @@ def test_a_full_disk_is_named_loses_no_fold_and_resume_goes_on():
     end_worker()
     worker = subprocess.Popen([sys.executable, "-c", ON_A_FULL_DISK])
     try:
-        store.root().mkdir(exist_ok=True)
         until(worker_is_alive)
         run, other = walk(2), walk(1)
         assert "disk is full" in failure(run).error
@@ -124,11 +123,11 @@ def test_runs_that_cannot_be_read_are_named_and_can_be_deleted():
     assert store.survey()[1] == {}
 
 
-def test_a_damaged_queue_is_named_and_can_be_thrown_away(workspace):
+def test_a_damaged_queue_is_named_and_can_be_thrown_away():
     run = finish(walk())
     end_worker()
-    (queue := workspace / "queue-1.sqlite").write_bytes(b"not a database" * 100)
+    queue.file().write_bytes(b"not a database" * 100)
     with pytest.raises(CapsError, match="Delete that file"):
         control.state(run)
-    queue.unlink()
+    queue.file().unlink()
     assert control.state(run).status == "finished"

@@ -30,9 +30,9 @@ class View {
     this.network = new vis.Network(canvas, {}, { layout: { improvedLayout: false } });
     this.network.on("beforeDrawing", (context) => this.data && !this.data.scene.molecule && this.stroke(context));
     this.network.on("afterDrawing", (context) => this.data && this.annotate(context));
-    this.network.on("click", ({ nodes }) => this.onClick(nodes[0] ?? -1));
-    this.network.on("hoverNode", ({ node, pointer }) => this.hover(node, pointer.DOM));
-    for (const event of ["blurNode", "dragStart"]) this.network.on(event, () => this.hover());
+    this.network.on("click", ({ pointer }) => this.onClick(this.nodeNear(pointer.DOM)?.id ?? -1));
+    canvas.onpointermove = ({ offsetX: x, offsetY: y, buttons }) => this.hover(buttons ? null : { x, y });
+    canvas.onpointerleave = () => this.hover();
     this.network.on("resize", () => this.data && this.fit());
   }
 
@@ -52,9 +52,8 @@ class View {
 
   load(scene, network) {
     const { interaction, physics } = JSON.parse(network.options);
-    const edges = { color: this.pen.colour, width: this.pen.width, smooth: false, chosen: false };
     this.path = new Path2D(network.edges.length ? "" : scene.strokes);
-    this.network.setOptions({ physics, edges, interaction: { ...interaction, hover: true } });
+    this.network.setOptions({ physics, interaction, edges: { smooth: false, chosen: false, color: this.pen.colour } });
     // Each node reads its mark when it is drawn: restyling thousands through vis takes a second.
     const nodes = network.nodes.map(({ id }, row) => ({
       id, x: scene.x[row], y: scene.y[row], shape: "custom", size: 16,
@@ -63,6 +62,7 @@ class View {
     this.network.setData({ nodes, edges: network.edges });
     this.hover();
     this.fit();
+    this.network.setOptions({ edges: { width: this.lineWidth } });
   }
 
   close() {
@@ -77,24 +77,28 @@ class View {
     if (scale > 0) this.network.moveTo({ position: { x: centreX, y: centreY }, scale });
   }
 
-  /** Zoomed far out, nodes keep a size that can be seen. */
+  /** Zoomed far out, nodes and lines keep a size that can be seen. */
   get magnification() {
     return Math.max(1, 0.25 / this.network.getScale());
+  }
+
+  get lineWidth() {
+    return Math.max(this.pen.width, 0.8 / this.network.getScale());
   }
 
   disc(context, { x, y, radius, fill, outline, outlineWidth, dashed }) {
     context.beginPath();
     context.arc(x, y, radius * this.magnification, 0, 2 * Math.PI);
     context.setLineDash(dashed ? [3, 3] : []);
-    Object.assign(context, { fillStyle: fill, strokeStyle: outline, lineWidth: outlineWidth * this.magnification });
+    const lineWidth = outlineWidth > 1 ? Math.max(outlineWidth, 1.5 / this.network.getScale()) : this.magnification;
+    Object.assign(context, { fillStyle: fill, strokeStyle: outline, lineWidth });
     context.fill();
     context.stroke();
   }
 
   stroke(context) {
-    const lineWidth = Math.max(this.pen.width, 0.8 / this.network.getScale());
     context.setLineDash([]);
-    Object.assign(context, { strokeStyle: this.pen.colour, lineWidth, lineCap: "round" }).stroke(this.path);
+    Object.assign(context, { strokeStyle: this.pen.colour, lineWidth: this.lineWidth, lineCap: "round" }).stroke(this.path);
   }
 
   annotate(context) {
@@ -107,10 +111,19 @@ class View {
     }
   }
 
-  hover(id, { x, y } = {}) {
-    this.tip.textContent = this.data.network.nodes.find((node) => node.id === id)?.hover ?? "";
+  /** vis's own hit test needs the pointer on a node, which may be a few pixels wide. */
+  nodeNear(pointer) {
+    const { x, y } = this.network.DOMtoCanvas(pointer);
+    const distances = this.marks.map((mark) => Math.hypot(mark.x - x, mark.y - y));
+    const least = Math.min(...distances);
+    if (least < Math.max(18, 10 / this.network.getScale())) return this.data.network.nodes[distances.indexOf(least)];
+  }
+
+  hover(pointer) {
+    this.tip.textContent = (pointer && this.nodeNear(pointer)?.hover) ?? "";
     this.root.style.cursor = this.tip.textContent ? "pointer" : "";
-    this.tip.style.left = `${Math.min(x + 14, this.root.clientWidth - this.tip.offsetWidth - 8)}px`;
-    this.tip.style.top = `${y + 18}px`;
+    if (!pointer) return;
+    this.tip.style.left = `${Math.min(pointer.x + 14, this.root.clientWidth - this.tip.offsetWidth - 8)}px`;
+    this.tip.style.top = `${Math.min(pointer.y + 18, this.root.clientHeight - this.tip.offsetHeight - 8)}px`;
   }
 }

@@ -68,15 +68,15 @@ export function bounds({ x, y }) {
 export function picture(scene, theme, attributes = {}) {
   const { centreX, centreY, width, height } = bounds(scene);
   const [nodes, line] = [marks(scene, theme), pen(scene, theme)];
-  const thickening = Math.max(1, width / 380); // or a large graph's edges would vanish in a small picture
+  const pixel = Math.max(width, 1.6 * height) / (attributes.width ?? 220); // lines and nodes keep a size that can be seen
   const edges = svg("path", {
-    d: scene.strokes, fill: "none", stroke: line.colour, "stroke-width": line.width * thickening, "stroke-linecap": "round",
+    d: scene.strokes, fill: "none", stroke: line.colour, "stroke-width": Math.max(line.width, 0.7 * pixel), "stroke-linecap": "round",
   });
   const discs = nodes.map((node) => svg("circle", {
-    cx: node.x, cy: node.y, r: node.radius, fill: node.fill, stroke: node.outline,
+    cx: node.x, cy: node.y, r: node.radius * Math.max(1, 0.18 * pixel), fill: node.fill, stroke: node.outline,
     "stroke-width": node.outlineWidth, "stroke-dasharray": node.dashed ? "3 3" : "none",
   }));
-  const texts = nodes.filter((node) => node.text).map((node) =>
+  const texts = nodes.filter((node) => node.text && (scene.molecule || pixel < 5)).map((node) =>
     svg("text", { x: node.x, y: node.y + 0.35 * line.fontSize, fill: node.ink }, node.text));
   return svg("svg", {
     viewBox: [centreX - width / 2, centreY - height / 2, width, height].join(" "),

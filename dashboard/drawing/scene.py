@@ -101,7 +101,7 @@ def scene(
         strengths, radii = np.abs(tones), 9 + (9 if figure.is_molecule else 7) * np.abs(tones) ** 0.7
     else:
         tints = [_label_colour(label) for label in labels]
-        strengths, radii = np.full(len(nodes), 0.0 if figure.is_molecule else 0.55), np.full(len(nodes), 12)
+        strengths, radii = np.full(len(nodes), 0.0 if figure.is_molecule else 0.7), np.full(len(nodes), 12)
     x, y = (figure.points * _UNIT).round(1).T.tolist()
     return {
         "molecule": figure.is_molecule,

@@ -1,5 +1,6 @@
 """What the colour and size of nodes mean."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -32,7 +33,10 @@ class Shading:
         return self.opposite if self.opposite and self.values[node] < 0 else self.colour
 
     def describe(self, value: float) -> str:
-        return f"{value:+.3f}" if self.opposite else f"{value:.2f}{self.unit}"
+        if not self.opposite:
+            return f"{value:.2f}{self.unit}"
+        decimals = max(3, 1 - math.floor(math.log10(self.limit or 1)))  # the shares of a large graph are tiny
+        return f"{value:+.{decimals}f}"
 
 
 def relative(title: str, shares: Array, limit: float | None = None) -> Shading:

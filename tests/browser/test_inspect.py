@@ -29,8 +29,10 @@ def click_a_node(app):
         for x in range(20, int(box["width"]), 14):
             app.page.mouse.move(box["x"] + x, box["y"] + y * box["height"])
             if tip := view.locator(".tip").text_content():
-                app.page.mouse.click(box["x"] + x, box["y"] + y * box["height"])
-                return tip.splitlines()[0]
+                app.page.mouse.move(box["x"] + x + 3, box["y"] + y * box["height"])  # off the rim
+                if view.locator(".tip").text_content() == tip:
+                    app.page.mouse.click(box["x"] + x + 2, box["y"] + y * box["height"])
+                    return tip.splitlines()[0]
     raise AssertionError("No node answered to the pointer.")
 
 

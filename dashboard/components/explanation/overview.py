@@ -57,14 +57,15 @@ def _strongest(subject: Explained, shading: Shading) -> None:
 
 def _node_card(subject: Explained, node: int) -> None:
     graph, trace = subject.graph, subject.trace
-    with st.card(literal(node_name(graph, node)), caption=f"Degree {graph.degrees[node]}", height="content"):
+    with st.card(literal(node_name(graph, node)), height="content") as card:
+        card.header_extras.caption(f"Degree {graph.degrees[node]}")
         if not trace.seen[node]:
             st.caption("The model never saw this node, so it has no part in the prediction.")
             return
         shares = zip(subject.run.class_names, trace.contributions[node], strict=True)
-        st.caption("Contribution to " + ", ".join(f"{literal(name)} **{share:+.3f}**" for name, share in shares))
+        listed = ", ".join(f"{literal(name)} **{share:+.2g}**" for name, share in shares)
+        st.caption(f"Contribution to {listed}. {literal(trace.measure.name)} by channel:")
         multiples = trace.measure.values[node] * graph.num_nodes
-        st.caption(f"{literal(trace.measure.name)}, as a multiple of an even share")
         top = max(2.0, multiples.max())
         bars([(name, x / top, ACCENT, f"{x:.2f}×") for name, x in zip(trace.measure.channels, multiples, strict=True)])
 

@@ -137,4 +137,4 @@ def patches(data: Statistics, settings: s.PscnSettings) -> Cost:
 
     check_size(data.max_nodes, 0, settings.ordering)
     units = 0.1 * settings.patch_size * (data.labels + data.attributes + 16)
-    return _network(data, settings, 2e-3, units, 0, 2e-5 * data.nodes + 1e-8 * _pairs(data) * data.mean_degree)
+    return _network(data, settings, 3.5e-3, units, 0, 2e-5 * data.nodes + 1e-8 * _pairs(data) * data.mean_degree)

@@ -70,7 +70,7 @@ METHODS = (
     _entry("pscn", "PSCN", "network", s.PscnSettings, "fitting:Pscn", costs.patches,
            "PATCHY-SAN: a CNN on fixed-size patches around the top-ranked nodes.",
            _schedule()),
-    _entry("dgcnn", "DGCNN", "network", s.LayerSettings, "fitting:Dgcnn", costs.message_passing(2),
+    _entry("dgcnn", "DGCNN", "network", s.LayerSettings, "fitting:Dgcnn", costs.message_passing(2.7),
            "Graph convolutions, then a CNN on the nodes in a learned order.",
            _schedule(layers=3, width=32, dropout=0.5)),
     _entry("ecc", "ECC", "network", s.LayerSettings, "fitting:Ecc", costs.message_passing(1.5, 0.5),

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from capsmodel import registry
-from capsmodel.data import catalogue
 from capsmodel.data.graph import Graph
 from capsmodel.data.splits import stratified_folds
 from capsmodel.errors import InputError
@@ -27,9 +26,6 @@ AWKWARD = (Graph.from_pairs(1, [], labels=("C",)), Graph.from_pairs(3, [], label
 def job_for(name, **overrides):
     method, dataset = METHODS[name], toy_dataset(60, classes=3)
     dataset = replace(dataset, graphs=AWKWARD + dataset.graphs[2:])
-    if name == "fingerprint":
-        molecules = catalogue.load(catalogue.DEFAULT)
-        dataset = replace(molecules, graphs=molecules.graphs[::17], targets=molecules.targets[::17])
     settings = method.configure(dataset.statistics, None, {"epochs": 2, **overrides} if name in NETWORKS else {})
     return Job(dataset, method.prepare(dataset, settings, Task()), stratified_folds(dataset.targets, 0)[0], settings, 5)
 

@@ -76,7 +76,8 @@ def graph_statistics(dataset: Dataset) -> pd.DataFrame:
     }
     counts = Counter(label for graph in graphs for label in graph.labels or () if label)
     for label, _ in counts.most_common(_LABEL_SHARES):
-        columns[f"Share of {label}"] = np.array([(graph.labels or ()).count(label) for graph in graphs]) / nodes
+        name = f"label {label}" if dataset.node_kind == "codes" else label
+        columns[f"Share of {name}"] = np.array([(graph.labels or ()).count(label) for graph in graphs]) / nodes
     return pd.DataFrame({name: values for name, values in columns.items() if np.ptp(values) > 0})
 
 

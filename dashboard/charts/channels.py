@@ -6,6 +6,8 @@ import plotly.graph_objects as go
 from dashboard import palette
 from dashboard.text import chart_text
 
+_DASHES = ("solid", "dash", "dot")  # hues are kept for classes
+
 
 def tracked_bars(explained: pd.Series) -> go.Figure:
     bars = go.Bar(
@@ -29,7 +31,10 @@ def sweep_lines(decoded: pd.DataFrame, own: float) -> go.Figure:
     """A line for each entry's change, against the swept value. `own` is the graph's real value."""
     figure = go.Figure()
     for place, (name, column) in enumerate(decoded.items()):
-        line = {"color": palette.CLASSES[place % len(palette.CLASSES)]}
+        line = {
+            "color": (palette.ACCENT, palette.MUTED)[place // len(_DASHES) % 2],
+            "dash": _DASHES[place % len(_DASHES)],
+        }
         figure.add_scatter(x=decoded.index, y=column, name=chart_text(name), mode="lines", line=line)
     figure.add_vline(own, line={"dash": "dot", "color": palette.MUTED}, annotation_text="this graph")
     return figure.update_layout(
@@ -43,7 +48,11 @@ def sweep_lines(decoded: pd.DataFrame, own: float) -> go.Figure:
 def deletion_lines(curves: pd.DataFrame) -> go.Figure:
     """The mean lead of the original prediction as nodes go, for each order of deletion."""
     figure = go.Figure()
-    styles = ({"color": palette.CLASSES[1]}, {"color": palette.ACCENT}, {"color": palette.MUTED, "dash": "dot"})
+    styles = (
+        {"color": palette.ACCENT},
+        {"color": palette.ACCENT, "dash": "dash"},
+        {"color": palette.MUTED, "dash": "dot"},
+    )
     for (order, rows), line in zip(curves.groupby("order", sort=False), styles, strict=False):
         lead = rows.groupby("deleted")["lead"].mean()
         figure.add_scatter(x=lead.index, y=lead, name=chart_text(order), mode="lines+markers", line=line)

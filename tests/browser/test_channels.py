@@ -69,7 +69,7 @@ def test_ranking_meaning_and_decoder(app, trained):
     expect(app.page.get_by_text("Around node").first).to_be_visible()
     open_tab(app, "Decoder")
     expect(app.page.get_by_text("entries that change most")).to_be_visible()
-    assert pd.read_csv(io.BytesIO(app.export("sweep", "CSV")))["C"].nunique() > 1
+    assert pd.read_csv(io.BytesIO(app.export("sweep", "CSV")))["label C"].nunique() > 1
 
 
 def test_patchycapsules_has_the_papers_comparison_of_representations(app, trained):

@@ -53,7 +53,9 @@ def test_constant_channels_are_dead_and_rotated_ones_are_duplicates():
 
 def test_statistics_count_rings_and_label_shares():
     triangle_and_loner = Graph.from_pairs(4, [(0, 1), (1, 2), (2, 0)], labels=("C", "C", "C", "O"))
-    table = channels.graph_statistics(Dataset("", (triangle_and_loner, chain("CO")), np.arange(2), ("a", "b"), "codes"))
+    table = channels.graph_statistics(
+        Dataset("", (triangle_and_loner, chain("CO")), np.arange(2), ("a", "b"), "heavy atoms")
+    )
     assert table["Rings"].tolist() == [1, 0]
     assert table["Density"].tolist() == [0.5, 1]
     assert table["Share of O"].tolist() == [0.25, 0.5]

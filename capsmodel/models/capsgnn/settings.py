@@ -60,18 +60,24 @@ class CapsGNNSettings(NetworkSettings):
 
 
 def tuned(data: Statistics) -> dict[str, Any]:
-    return {
+    """A residual encoder that reads everything a graph offers, as large as the data can support."""
+    settings = {
         "encoder": "residual",
-        "layers": 4,
-        "hidden": 64,
+        "layers": 3,
+        "hidden": 32,
         "dropout": 0.0,
         "size_aware": True,
         "details": True,
         "structure": True,
-        "exact_degrees": 8,
-        "epochs": 40,
-        "learning_rate": 0.005,
+        "exact_degrees": 64,
+        "epochs": min(max(round(1.2e6 / data.nodes), 20), 60),
+        "select_from": 0.8,
     }
+    if data.attributes >= 4:
+        settings |= {"hidden": 64, "epochs": 80 if data.nodes < 100_000 else 40}
+    if data.graphs >= 2000 and data.mean_nodes <= 60:
+        settings |= {"layers": 5, "hidden": 64, "batch_size": 64, "epochs": 60}
+    return settings
 
 
 def paper(data: Statistics) -> dict[str, Any]:

@@ -102,8 +102,8 @@ class TrainedCapsGNN:
             measure=self._measure(found.attention.numpy().copy()),
             contributions=np.asarray(contributions),
             remainder=np.zeros(len(self.classes), dtype=np.float32),
-            contributions_about="The shares add up exactly to the class capsule's length. A node's capsules describe "
-            "its neighbourhood, so they show where evidence was collected, not what deleting the node would do.",
+            contributions_about="A node's capsules describe its neighbourhood, so this shows where evidence was "
+            "collected, not what deleting the node would do.",
             voting_channels=self._voting_channels,
             voting_contributions=torch.einsum("pe,pke->pk", graph_capsules[0], per_graph_capsule).numpy(),
             feeds=feeds.numpy(),
@@ -131,6 +131,6 @@ class TrainedCapsGNN:
         degrees = [f"degree {low}" if low + 1 in lows else f"degree {low}+" for low in lows]
         return Reconstruction(
             about="The decoder's guess at how often each label and degree occurs, relative to the commonest.",
-            names=(*self.vocabulary.labels, *degrees),
+            names=(*(f"label {label}" for label in self.vocabulary.labels), *degrees),
             values=self.network.decoder(torch.tensor(capsule, dtype=torch.float32)).numpy(),
         )

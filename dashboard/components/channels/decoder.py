@@ -12,7 +12,7 @@ from dashboard.components.graph_picker import graph_titles
 from dashboard.queries import runs
 from dashboard.text import literal
 
-LINES = 8
+LINES = 6
 REACH = 0.5
 
 

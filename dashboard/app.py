@@ -3,6 +3,7 @@
 import streamlit as st
 
 from capsmodel.errors import CapsError
+from capsmodel.plugins import own_traceback
 from dashboard import navigation, selection
 from dashboard.components import tour
 from dashboard.files import ASSETS
@@ -28,4 +29,6 @@ def show_error(error: Exception) -> bool:
     else:
         cause = literal(f"{type(error).__name__}: {error}"[:300])
         st.error(f"Something went wrong. {cause}\n\nThe terminal has the details.", icon=":material/bug_report:")
+    if details := own_traceback(error):  # whoever wrote a plugin needs the lines of it that failed
+        st.code(details, language=None)
     return True

@@ -94,7 +94,7 @@ def require_run(room: DeltaGenerator) -> tuple[Run, int]:
         choose(run=run_id, graph=get("graph") if same_graphs else None)
 
     with room:
-        titles = {run.id: f"{run.title} on {run.dataset_name} · {run.id.rpartition('-')[2]}" for run in models.values()}
+        titles = {run.id: run.label for run in models.values()}
         run = models[_picker("run", "Run", titles, keep_graph, width=320)]
         folds = {fold: f"{fold + 1} of {run.fold_count}" for fold in run.finished_folds()}
     if not folds:

@@ -82,4 +82,10 @@ def tuned(data: Statistics) -> dict[str, Any]:
 
 def paper(data: Statistics) -> dict[str, Any]:
     """The paper's architecture and loss, with a far shorter schedule."""
-    return {"epochs": 100, "learning_rate": 0.01, "same_input": data.labels == 0 and data.mean_nodes > 200}
+    small = data.graphs < 500
+    return {
+        "epochs": 300 if len(data.class_counts) > 3 else 180 if data.graphs >= 2000 else 100,
+        "batch_size": 32 if small else 64,
+        "learning_rate": 0.01 if small else 0.02,
+        "same_input": data.labels == 0 and data.mean_nodes > 200,
+    }

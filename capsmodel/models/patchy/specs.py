@@ -23,7 +23,8 @@ def _tuned(data: Statistics) -> dict[str, Any]:
 
 
 def _paper_capsules(data: Statistics) -> dict[str, Any]:
-    schedule = {"learning_rate": 0.001, "schedule": "exponential", "epochs": _epochs(data, 4000, 6, 20)}
+    rate = 0.001 if data.graphs >= 300 else 0.0003  # the authors' rate validates worse with only a few steps an epoch
+    schedule = {"learning_rate": rate, "schedule": "exponential", "epochs": _epochs(data, 4000, 6, 12)}
     return {**_PAPER, **schedule, "filters": 256, "channels": 32, "loss": "paper"}
 
 

@@ -12,6 +12,7 @@ from benchmarks.protocol import folds_of
 from capsmodel.data import catalogue
 from capsmodel.evaluation import published
 from capsmodel.runs import control
+from capsmodel.runs.results import FoldSummary
 
 _SMALL = ["ChEMBL", "MUTAG", "PROTEINS", "ENZYMES", "IMDB-BINARY", "IMDB-MULTI", "NCI1"]
 DATASETS = {
@@ -22,7 +23,8 @@ SPLIT_SEEDS = {"MUTAG": 3}  # its test folds have 19 graphs, so one split says l
 
 
 def row(name: str, preset: str) -> str:
-    dataset, summaries = catalogue.load(name), []
+    dataset = catalogue.load(name)
+    summaries: list[FoldSummary] = []
     for seed in range(SPLIT_SEEDS.get(name, 1)):
         run = control.submit(dataset, "capsgnn", preset=preset, folds=folds_of(dataset, seed), reuse=True)
         if (state := control.wait(run)).status != "finished":

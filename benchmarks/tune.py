@@ -8,6 +8,7 @@ import multiprocessing
 import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
+from typing import Any
 
 import numpy as np
 import torch
@@ -35,7 +36,7 @@ def curves(name: str, preset: str, changes: str, fold: int) -> tuple[Array, floa
     torch.set_num_threads(1)
     dataset, started = catalogue.load(name), time.thread_time()
     settings = CAPSGNN.configure(dataset.statistics, preset, dict(change.split("=") for change in changes.split()))
-    job = Job(dataset, prepared(name), folds_of(dataset)[fold], settings, seed=fold)
+    job: Job[Any] = Job(dataset, prepared(name), folds_of(dataset)[fold], settings, seed=fold)
     history = fitting.STANDARD.trainer(job, fitting.inputs_for(job)[1]).train()
     table = np.array([(each.validation_accuracy, each.validation_loss, each.train_accuracy) for each in history])
     return np.array([part.mean(axis=0) for part in np.array_split(table, PARTS)]), time.thread_time() - started

@@ -59,7 +59,7 @@ def gradient(plane: Array, row_ptr: Array, columns: Array, joint: Array, exagger
             closeness += q
             sum_x += q * q * dx
             sum_y += q * q * dy
-        push[0, i], push[1, i], total = sum_x, sum_y, total + closeness - 1
+        push[0, i], push[1, i], total = sum_x, sum_y, total + float(closeness) - 1
         sum_x = sum_y = np.float32(0)
         for entry in range(np.uint64(row_ptr[i]), np.uint64(row_ptr[i + 1])):
             dx, dy = here_x - x[np.uint64(columns[entry])], here_y - y[np.uint64(columns[entry])]

@@ -72,12 +72,14 @@ class GCNEncoder(nn.Module):
         for name, parameter in self.layers.named_parameters():
             if name.endswith("weight"):
                 nn.init.orthogonal_(parameter, gain=1.4)
+        # Listed once, since looking parameters up through modules takes as long as a layer does.
+        self._tables = list(self.embeddings)
+        self._weights = [layer.get_parameter(name) for layer in self.layers for name in ("lin.weight", "bias")]
 
     def forward(self, batch: GraphBatch) -> Tensor:
-        x = embed(batch.x, list(self.embeddings), self.shape, self.training)
+        x = embed(batch.x, self._tables, self.shape, self.training)
         if self.shape.compiled:
-            weights = [each for layer in self.layers for each in (layer.lin.weight, layer.bias)]  # type: ignore[union-attr]
-            joined = GCNStack.apply(x, Neighbourhoods(batch, SYMMETRIC), *weights)
+            joined = GCNStack.apply(x, Neighbourhoods(batch, SYMMETRIC), *self._weights)
         else:
             joined = torch.cat([x := layer(x, batch.edge_index).tanh() for layer in self.layers], dim=1)
         return joined.view(len(joined), -1, self.shape.width)

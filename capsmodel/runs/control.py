@@ -98,7 +98,7 @@ def draft(
         class_names=dataset.class_names,
         class_counts=dataset.statistics.class_counts,
         rare=balance.rare_class(dataset.targets),
-        scheme="given" if folds is not None and scheme in (None, "given") else scheme or dataset.fold_scheme,  # type: ignore[arg-type]
+        scheme="given" if folds is not None and scheme in (None, "given") else scheme or dataset.fold_scheme,
         split_seed=split_seed,
         fold_keys=tuple(provenance.fold_key(dataset_hash, fold) for fold in chosen),
         code=provenance.code_hash(),
@@ -112,7 +112,7 @@ def draft(
 def beside(run: Run, method: str, **choices: Any) -> Run:
     """A run of another method on the very folds of `run`. An equal one is reused."""
     same: dict[str, Any] = {"folds": run.folds, "scheme": run.scheme, "split_seed": run.split_seed, "seed": run.seed}
-    return submit(run.dataset(), method, **same | {"reuse": True} | choices)
+    return submit(run.dataset(), method, reuse=True, **same | choices)
 
 
 def find_reusable(dataset: Dataset, method: str, among: Sequence[Run] | None = None, **choices: Any) -> Run | None:

@@ -7,7 +7,8 @@ import torch
 from torch import Tensor
 
 from capsmodel.nn.kernels.bridge import array
-from capsmodel.nn.kernels.product import product
+from capsmodel.nn.kernels.product import add_product, product
+from capsmodel.nn.kernels.rows import scale_rows
 
 
 class Embed(torch.autograd.Function):
@@ -15,15 +16,21 @@ class Embed(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, x: Tensor, kept: Tensor, *tables: Tensor) -> Tensor:
-        inputs, factors, ends = array(x), array(kept), np.cumsum([len(table) for table in tables])
-        ctx.parts = [
-            (inputs[:, end - len(table) : end], factors[:, part, None])
-            for part, (table, end) in enumerate(zip(tables, ends, strict=True))
-        ]
-        pairs = zip(ctx.parts, tables, strict=True)
-        return torch.from_numpy(np.hstack([product(part, array(table)) * factor for (part, factor), table in pairs]))
+        inputs, factors, width, start = array(x), array(kept), tables[0].shape[1], 0
+        out, ctx.parts = np.zeros((len(x), len(tables) * width), dtype=np.float32), []
+        for part, table in enumerate(map(array, tables)):
+            own, columns = slice(part * width, (part + 1) * width), inputs[:, start : start + len(table)]
+            add_product(out[:, own], columns, table)
+            scale_rows(out[:, own], out[:, own], factors[:, part])
+            ctx.parts.append((own, columns, factors[:, part]))
+            start += len(table)
+        return torch.from_numpy(out)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        pairs = zip(ctx.parts, gradient.numpy().reshape(len(gradient), len(ctx.parts), -1).swapaxes(0, 1), strict=True)
-        return None, None, *(torch.from_numpy(product(part.T, rows * factor)) for (part, factor), rows in pairs)
+        d_out, d_tables = array(gradient), []
+        for own, columns, factors in ctx.parts:
+            scaled = np.empty_like(d_out[:, own])
+            scale_rows(scaled, d_out[:, own], factors)
+            d_tables.append(torch.from_numpy(product(columns.T, scaled)))
+        return None, None, *d_tables

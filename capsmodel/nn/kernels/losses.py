@@ -53,9 +53,7 @@ def _compare(logits: Array, x: Array, ptr: Array, losses: Array) -> None:
         for n in range(ptr[b], ptr[b + 1]):
             for j in range(len(counts)):
                 counts[j] += x[n, j]
-        top, found = 1.0, 0
-        for count in counts:
-            top, found = max(top, count), found + (count > 0)
+        top, found = max(1.0, counts.max()), np.count_nonzero(counts)
         for j in range(len(counts)):
             decoded = 1 / (1 + np.exp(-logits[b, j]))
             miss, among = decoded - counts[j] / top, found if counts[j] > 0 else len(counts) - found

@@ -40,8 +40,9 @@ class Neighbourhoods:
 
     def __init__(self, batch: GraphBatch, powers: tuple[float, float]) -> None:
         self._links = (batch.row_ptr.numpy(), batch.neighbours.numpy())
-        counts = (np.diff(self._links[0]) + 1).astype(np.float32)
-        self._outer, self._inner = (counts**-power for power in powers)
+        degrees = self._links[0][1:] - self._links[0][:-1]
+        counts = np.arange(1, degrees.max() + 2, dtype=np.float32)
+        self._outer, self._inner = ((counts**-power)[degrees] for power in powers)
 
     def add(self, out: Array, x: Array) -> None:
         add_neighbours(out, x, *self._links, self._outer, self._inner)

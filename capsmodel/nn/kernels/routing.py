@@ -14,6 +14,7 @@ from capsmodel.arrays import Array
 from capsmodel.nn.kernels import simd
 from capsmodel.nn.kernels.bridge import array
 from capsmodel.nn.kernels.product import add_product
+from capsmodel.nn.kernels.rows import add_row_dots, scale_rows, softmax_rows
 from capsmodel.nn.kernels.simd import LANES, kernel, load, splat, store
 
 _UNIFORM, _LOGITS, _ZEROS = range(3)  # the rows of `start`: first couplings, first logits, and zeros
@@ -37,50 +38,6 @@ def _fill(out: Array, patterns: Array, pattern: int) -> None:
         value = load(patterns, pattern, p)
         for row in range(len(out)):
             store(out, row, p, value)
-
-
-@kernel(allocates=False)
-def _scale_rows(out: Array, rows: Array, factors: Array) -> None:
-    whole = out.shape[1] // LANES * LANES
-    for i in range(0, whole, LANES):
-        for n in range(len(out)):
-            store(out, n, i, load(rows, n, i) * splat(factors[n]))
-    for i in range(whole, out.shape[1]):
-        for n in range(len(out)):
-            out[n, i] = rows[n, i] * factors[n]
-
-
-@kernel(allocates=False)
-def _add_row_dots(out: Array, left: Array, right: Array) -> None:
-    whole = left.shape[1] // LANES * LANES
-    for i in range(0, whole, LANES):
-        for n in range(len(out)):
-            out[n] += simd.first_lane(simd.sum_of_lanes(load(left, n, i) * load(right, n, i)))
-    for i in range(whole, left.shape[1]):
-        for n in range(len(out)):
-            out[n] += left[n, i] * right[n, i]
-
-
-@kernel(allocates=False)
-def _softmax_rows(logits: Array) -> None:
-    # Separate passes, since a row's steps wait for each other but rows do not.
-    blocks = range(0, logits.shape[1], LANES)
-    for n in range(len(logits)):
-        top = load(logits, n, 0)
-        for p in blocks:
-            top = simd.maximum(top, load(logits, n, p))
-        top = simd.largest_lane(top)
-        for p in blocks:
-            store(logits, n, p, load(logits, n, p) - top)
-    for p in range(0, logits.size, LANES):  # straight through all rows
-        store(logits, 0, p, simd.exp(load(logits, 0, p)))
-    for n in range(len(logits)):
-        total = splat(0)
-        for p in blocks:
-            total += load(logits, n, p)
-        share = splat(1) / simd.sum_of_lanes(total)
-        for p in blocks:
-            store(logits, n, p, load(logits, n, p) * share)
 
 
 @kernel(allocates=False)
@@ -156,9 +113,8 @@ def _dots(left: Array, right: Array, p: int) -> Any:
 
 
 @kernel(allocates=False)
-def _forward(
-    children: Array, scale: Array, ptr: Array, weight: Array, rounds: int, start: Array, out: tuple[Array, ...]
-) -> None:
+def _forward(inputs: tuple[Array, ...], rounds: int, start: Array, out: tuple[Array, ...]) -> None:
+    children, scale, ptr, weight = inputs
     parents, agreed, seen, scratch, sums, pooled, couplings = out
     channels = children.shape[1]
     lanes = start.shape[1]
@@ -167,7 +123,7 @@ def _forward(
         scaled = scratch[: channels * nodes]
         for c in range(channels):
             rows = slice(first, first + nodes)
-            _scale_rows(scaled[c * nodes : (c + 1) * nodes], children[rows, c], scale[rows, c])
+            scale_rows(scaled[c * nodes : (c + 1) * nodes], children[rows, c], scale[rows, c])
         own = couplings[first * channels : (first + nodes) * channels]  # channel by channel
         pool, total, parent = pooled[graph], sums[graph], parents[graph]
         _fill(agreed, start, _ZEROS)
@@ -175,7 +131,7 @@ def _forward(
             if done:
                 _pull_back(seen, weight, agreed)
                 _meet(own, scaled, seen, start)
-                _softmax_rows(own)
+                softmax_rows(own)
             else:
                 _fill(own, start, _UNIFORM)
             _pool(pool, scaled, own)
@@ -189,9 +145,8 @@ def _forward(
 
 
 @kernel(allocates=False)
-def _backward(
-    children: Array, scale: Array, ptr: Array, weight: Array, kept: tuple[Array, ...], gradients: tuple[Array, ...]
-) -> None:
+def _backward(inputs: tuple[Array, ...], kept: tuple[Array, ...], gradients: tuple[Array, ...]) -> None:
+    children, scale, ptr, weight = inputs
     d_parents, sums, pooled, couplings = kept
     d_children, d_scale, d_weight, d_sums, d_pooled, turned = gradients
     _, channels, width = children.shape
@@ -219,8 +174,8 @@ def _backward(
             rows = first * channels + c * nodes
             d_scaled = d_children[first : first + nodes, c]
             add_product(d_scaled, couplings[rows : rows + nodes], turned[:, c * width : (c + 1) * width])
-            _add_row_dots(d_scale[first : first + nodes, c], d_scaled, children[first : first + nodes, c])
-            _scale_rows(d_scaled, d_scaled, scale[first : first + nodes, c])
+            add_row_dots(d_scale[first : first + nodes, c], d_scaled, children[first : first + nodes, c])
+            scale_rows(d_scaled, d_scaled, scale[first : first + nodes, c])
 
 
 class Route(torch.autograd.Function):
@@ -240,7 +195,7 @@ class Route(torch.autograd.Function):
         ctx.inputs = (array(children), array(scale), ptr.numpy(), padded.reshape(channels * width, -1))
         ctx.kept, ctx.padded_shape = (sums, pooled, couplings), padded.shape
         scaled = np.empty((channels * np.diff(ptr.numpy()).max(), width), dtype=np.float32)
-        _forward(*ctx.inputs, rounds, start, (parents, sums[0].copy(), pooled[0].copy(), scaled, *ctx.kept))
+        _forward(ctx.inputs, rounds, start, (parents, sums[0].copy(), pooled[0].copy(), scaled, *ctx.kept))
         return torch.from_numpy(parents[..., :count].transpose(0, 2, 1).copy())
 
     @staticmethod
@@ -250,6 +205,6 @@ class Route(torch.autograd.Function):
         d_parents[..., :count] = gradient.numpy().transpose(0, 2, 1)
         d_children, d_scale, d_weight = np.zeros_like(children), np.zeros_like(scale), np.zeros_like(weight)
         scratch = ctx.kept[0][0].copy(), ctx.kept[1][0].copy(), ctx.kept[1][0].T.copy()
-        _backward(*ctx.inputs, (d_parents, *ctx.kept), (d_children, d_scale, d_weight, *scratch))
+        _backward(ctx.inputs, (d_parents, *ctx.kept), (d_children, d_scale, d_weight, *scratch))
         d_weight = d_weight.reshape(ctx.padded_shape)[..., :count].transpose(0, 3, 1, 2).copy()
         return torch.from_numpy(d_children), torch.from_numpy(d_scale), torch.from_numpy(d_weight), None, None

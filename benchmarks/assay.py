@@ -15,7 +15,7 @@ from capsmodel.evaluation import calibration, metrics
 from capsmodel.runs import control, ranking
 from dashboard.charts import datasets as charts
 
-ACTIVE, SHARE, DRAWS = 1, 0.08, 3
+ACTIVE, SHARE, DRAWS = 1, 0.08, 2
 METHODS = {"fingerprint": "Fingerprint forest", "capsgnn": "CapsGNN"}
 
 

@@ -38,7 +38,9 @@ def await_tsne(drawn: Sequence[Map], perplexity: float) -> None:
         if all(ready) or ready[0] != drawn[0].is_tsne:
             st.rerun()
         if channels.atlas().busy:
-            st.progress(sum(ready) / len(ready), f"t-SNE: {sum(ready)} of {len(ready)} maps. PCA stands in for the others.")
+            st.progress(
+                sum(ready) / len(ready), f"t-SNE: {sum(ready)} of {len(ready)} maps. PCA stands in for the others."
+            )
         else:
             st.caption("PCA stands in for t-SNE maps that could not be saved. Is the disk full?")
 

@@ -26,7 +26,7 @@ from capsmodel.training.method import Job
 from capsmodel.training.task import Task
 
 PTC = ("PTC_FM", "PTC_FR", "PTC_MM", "PTC_MR")
-ACCURACY = [("paper", name, 10) for name in ("MUTAG", "PROTEINS", "ENZYMES")] + [("paper", "NCI1", 2)]
+ACCURACY = [("paper", "ENZYMES", 10), ("paper", "NCI1", 2)]  # the ablation has MUTAG and PROTEINS
 ACCURACY += [("tuned", name, 10) for name in ("MUTAG", "ENZYMES", "NCI1")]
 
 app = typer.Typer()

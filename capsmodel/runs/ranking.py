@@ -31,7 +31,8 @@ class Ranking:
 
     def table(self) -> pd.DataFrame:
         """The file's columns, then the results."""
-        return self.given.join(self.results, rsuffix=" (CapsLens)")
+        taken = {name: f"{name} (CapsLens)" for name in self.given.columns}
+        return self.given.join(self.results.rename(columns=taken))
 
 
 def target_of(run: Run, class_name: str | None = None) -> int:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import scipy.sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from capsmodel.arrays import Array
@@ -63,16 +64,24 @@ def flags(channels: Sequence[Channel]) -> dict[str, str]:
     return found
 
 
+def _pieces(graphs: Sequence[Graph]) -> Array:
+    """Each graph's number of connected components, from one search over them all."""
+    starts = np.cumsum([0, *(graph.num_nodes for graph in graphs)], dtype=np.int32)
+    ends = np.concatenate([graph.edges + start for graph, start in zip(graphs, starts, strict=False)]).T
+    links = scipy.sparse.coo_array((np.ones(ends.shape[1]), tuple(ends)), shape=(starts[-1], starts[-1]))
+    _, first_nodes = np.unique(connected_components(links, directed=False)[1], return_index=True)
+    return np.histogram(first_nodes, starts)[0]
+
+
 def graph_statistics(dataset: Dataset) -> pd.DataFrame:
     """A row a graph: size, density, independent rings, and the shares of the commonest labels."""
     graphs = dataset.graphs
     nodes, edges = np.array([(graph.num_nodes, graph.num_edges) for graph in graphs]).T
-    pieces = np.array([connected_components(graph.adjacency(), connection="strong")[0] for graph in graphs])
     columns = {
         "Nodes": nodes,
         "Mean degree": 2 * edges / nodes,
         "Density": 2 * edges / np.maximum(nodes * (nodes - 1), 1),
-        "Rings": edges - nodes + pieces,
+        "Rings": edges - nodes + _pieces(graphs),
     }
     counts = Counter(label for graph in graphs for label in graph.labels or () if label)
     for label, _ in counts.most_common(_LABEL_SHARES):

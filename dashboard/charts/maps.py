@@ -16,7 +16,7 @@ CELL_POINTS = 400
 _SVG_POINTS = 1500  # above this, WebGL
 _HIDDEN = {"visible": False, "fixedrange": True}
 _FRAME = {"color": palette.faded(palette.MUTED, 0.3), "width": 1}
-_LEGEND = {"orientation": "h", "y": 1, "yanchor": "bottom", "x": 0, "itemsizing": "constant"}
+_LEGEND = {"orientation": "h", "y": 1, "yanchor": "bottom", "x": 0, "tracegroupgap": 0, "itemsizing": "constant"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,23 +43,28 @@ def enlarged(points: Array, colouring: Colouring, hover: Sequence[str], is_test:
     """A point's `customdata` is its row of `points`. Test graphs are diamonds."""
     scatter = go.Scatter if len(points) <= _SVG_POINTS else go.Scattergl
     size, figure = float(np.clip(220 / np.sqrt(len(points)), 4, 10)), go.Figure()
-    for name, rows, marker in colouring.markers(np.arange(len(points))):
-        marker |= {"size": size * (1 + 0.3 * is_test[rows]), "symbol": 2 * is_test[rows], "line": {"width": 0}}
-        if colouring.colours is None:
-            marker["colorbar"] = {"title": {"text": chart_text(name), "side": "right"}, "thickness": 10, "len": 0.6}
-        figure.add_trace(
-            scatter(
-                x=points[rows, 0],
-                y=points[rows, 1],
-                name=chart_text(name),
-                mode="markers",
-                marker=marker | {"opacity": 0.8},
-                customdata=rows.tolist(),
-                hovertext=[chart_text(hover[row]) for row in rows],
-                hoverinfo="text",
-                showlegend=colouring.colours is not None,
+    texts, listed = np.array([chart_text(text) for text in hover], dtype=object), set()
+    # A trace for each symbol, since Plotly checks an array of symbols entry by entry.
+    for part, symbol, scale in ((np.flatnonzero(~is_test), "circle", 1), (np.flatnonzero(is_test), "diamond", 1.3)):
+        for name, places, marker in colouring.markers(part):
+            rows, first = part[places], name not in listed
+            listed.add(name)
+            if colouring.colours is None and first:
+                marker["colorbar"] = {"title": {"text": chart_text(name), "side": "right"}, "thickness": 10, "len": 0.6}
+            figure.add_trace(
+                scatter(
+                    x=points[rows, 0],
+                    y=points[rows, 1],
+                    name=chart_text(name),
+                    legendgroup=name,
+                    mode="markers",
+                    marker=marker | {"size": size * scale, "symbol": symbol, "opacity": 0.8, "line": {"width": 0}},
+                    customdata=rows.astype(object),  # a numeric array would be packed, and lost to selections
+                    hovertext=texts[rows],
+                    hoverinfo="text",
+                    showlegend=colouring.colours is not None and first,
+                )
             )
-        )
     axis = {"visible": False}
     return figure.update_layout(height=440, xaxis=axis, yaxis=axis, legend=_LEGEND, dragmode=drag)
 
@@ -98,7 +103,7 @@ def cells(
             name=chart_text(name),
             mode="markers",
             marker=marker | {"size": 3 if len(maps) > 6 else 4, "opacity": 0.7},
-            customdata=(rows // len(shown)).tolist(),
+            customdata=(rows // len(shown)).astype(object),
             hoverinfo="none",
             unselected={"marker": {"opacity": 0.7}},
         )

@@ -13,7 +13,7 @@ def _cost(data: Statistics, settings: CapsGNNSettings) -> Cost:
     votes = settings.node_channels * settings.graph_capsules * settings.node_width
     per_node = 0.4e-9 * settings.layers * state**2 + 1.2e-9 * votes
     per_edge = 0.4e-9 * settings.layers * state
-    epoch = 0.9 * (data.nodes * per_node + data.edges * per_edge + 1.8e-3 * data.graphs / settings.batch_size)
+    epoch = 1.25 * (data.nodes * per_node + data.edges * per_edge + 1.8e-3 * data.graphs / settings.batch_size)
     batch_nodes = 2 * settings.batch_size * data.mean_nodes + data.max_nodes
     slow = settings.engine != "auto"
     floats = 8 * settings.layers * state + (5 * votes if slow else votes / 4)

@@ -15,6 +15,7 @@ from dashboard.text import chart_text
 CELL_POINTS = 400
 _SVG_POINTS = 1500  # above this, WebGL
 _HIDDEN = {"visible": False, "fixedrange": True}
+_SCALE = [(0, "#6a3d9a"), (0.5, "#21918c"), (1, "#d8d219")]  # after Viridis, and unlike the colours of two classes
 _FRAME = {"color": palette.faded(palette.MUTED, 0.3), "width": 1}
 _LEGEND = {"orientation": "h", "y": 1, "yanchor": "bottom", "x": 0, "tracegroupgap": 0, "itemsizing": "constant"}
 
@@ -32,8 +33,7 @@ class Colouring:
         values = self.values[points]
         if self.colours is None:
             low, high = np.quantile(self.values, [0.02, 0.98])
-            scale = [(0, palette.CLASSES[0]), (0.5, palette.MUTED), (1, palette.CLASSES[1])]
-            yield self.title, np.arange(len(points)), {"color": values, "colorscale": scale, "cmin": low, "cmax": high}
+            yield self.title, np.arange(len(points)), {"color": values, "colorscale": _SCALE, "cmin": low, "cmax": high}
         for name, colour in (self.colours or {}).items():
             if (values == name).any():
                 yield name, np.flatnonzero(values == name), {"color": colour}

@@ -32,7 +32,8 @@ def installed(tmp_path_factory):
     folder = tmp_path_factory.mktemp("installed")
     require(shutil.which("git"), "git")
     require(not pip("download", "--no-deps", "--retries=0", "-d", folder, "hatchling").returncode, "a package index")
-    source = shutil.copytree(ROOT, folder / "source", ignore=shutil.ignore_patterns(".git", ".venv", "*cache*"))
+    transient = shutil.ignore_patterns(".git", ".venv", ".hypothesis", "*cache*")
+    source = shutil.copytree(ROOT, folder / "source", ignore=transient)
     identity = ["-c", "user.name=test", "-c", "user.email=test@localhost", "-c", "commit.gpgsign=false"]
     for step in (["init"], ["add", "."], [*identity, "commit", "-m", "Copy"]):
         subprocess.run(["git", *step], cwd=source, check=True, capture_output=True)

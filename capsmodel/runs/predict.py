@@ -14,6 +14,8 @@ from capsmodel.data.graph import Graph
 from capsmodel.data.matching import Match, Matcher
 from capsmodel.data.readers import Options
 from capsmodel.errors import InputError
+from capsmodel.explain.channels import held_out
+from capsmodel.explain.tsne import nearest
 from capsmodel.runs.store import Run
 from capsmodel.training.trace import CapsuleLayer, CapsuleModel
 
@@ -107,23 +109,18 @@ def _positions(layers: Sequence[CapsuleLayer]) -> Array:
 
 def _outliers(run: Run, fold: int, layers: Sequence[CapsuleLayer]) -> list[bool]:
     known, parts = _positions(run.layers(fold)), run.folds[fold]
-    train, held_out = (
-        known[part[:: 1 + len(part) // REFERENCE_GRAPHS]]
-        for part in (parts.train, np.union1d(parts.validation, parts.test))
-    )
+    train, unseen = (known[part[:: 1 + len(part) // REFERENCE_GRAPHS]] for part in (parts.train, held_out(parts)))
 
     def gaps(points: Array) -> Array:
         """Each point's squared distance to the nearest training graph."""
-        chunks = np.array_split(points, 1 + len(points) // REFERENCE_GRAPHS)
-        nearest = [((train**2).sum(axis=1) - 2 * chunk @ train.T).min(axis=1) for chunk in chunks]
-        return np.concatenate(nearest) + (points**2).sum(axis=1)
+        return nearest(train, points, 1)[1][:, 0]
 
-    return (gaps(_positions(layers)) > gaps(held_out).max() + 1e-4).tolist()  # the margin covers rounding
+    return (gaps(_positions(layers)) > gaps(unseen).max() + 1e-4).tolist()  # the margin covers rounding
 
 
 def neighbours(run: Run, fold: int, graph: Graph, count: int) -> tuple[Array, Array]:
     """The training graphs nearest to a matched graph in the fold's capsule space, and their distances."""
     train, new = run.folds[fold].train, _positions(model(run, fold).capsules([graph]).layers)
     distances = np.linalg.norm(_positions(run.layers(fold))[train] - new, axis=1)
-    nearest = np.argsort(distances, kind="stable")[:count]
-    return train[nearest], distances[nearest]
+    closest = np.argsort(distances, kind="stable")[:count]
+    return train[closest], distances[closest]

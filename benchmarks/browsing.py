@@ -8,16 +8,18 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from playwright.sync_api import Browser, expect, sync_playwright
+from playwright.sync_api import TimeoutError as BrowserTimeout
 
 from dashboard.files import ROOT
 
 PATIENCE = 120_000  # milliseconds: only a fault should ever take this long, even on a busy machine
+_GLANCE = 10_000
 _QUIET = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 # Errors may come and go between two looks of a test, so the page itself watches for them.
 _WATCH = """
@@ -113,9 +115,12 @@ class Visitor:
     def select(self, label: str, option: str) -> None:
         """Pick the first option that contains `option` in the select box with this label."""
         box = self.page.get_by_role("combobox", name=re.compile(rf"(^|\. ){re.escape(label)}$")).first
-        box.click()
-        box.fill(option)
-        self.page.get_by_role("option").filter(has_text=option).first.click()
+        for _ in range(PATIENCE // _GLANCE):  # the list closes if the page scrolls, as when an expander opens
+            box.click()
+            box.fill(option)
+            with suppress(BrowserTimeout):
+                return self.page.get_by_role("option").filter(has_text=option).first.click(timeout=_GLANCE)
+        raise AssertionError(f"{label!r} does not offer {option!r}.")
 
     def export(self, key: str, kind: str) -> bytes:
         """The file that the export menu of the chart or drawing `key` saves as `kind`, such as "SVG"."""

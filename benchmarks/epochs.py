@@ -85,7 +85,7 @@ def gin(dataset: Dataset) -> Callable[[], None]:
     return usual_epoch(job, inputs, nn.ModuleList([encoder, head]), loss)
 
 
-def seconds(*epochs: Callable[[], Any], turns: int = 3) -> list[float]:
+def seconds(*epochs: Callable[[], Any], turns: int = 7) -> list[float]:
     """Each epoch's best processor time over the turns."""
 
     def timed(epoch: Callable[[], Any]) -> float:
@@ -140,12 +140,12 @@ def main() -> None:
     own, other, tuned, theirs = seconds(paper(nci1), plain(nci1), ours("tuned", nci1), gin(nci1))
     row("`paper` epoch, NCI1", "plain version", own, other, "s")
     row("`tuned` epoch, NCI1", "GIN", tuned, theirs, "s")
-    own, other = seconds(paper(dd), plain(dd), turns=2)
+    own, other = seconds(paper(dd), plain(dd), turns=3)
     row("`paper` epoch, DD", "plain version", own, other, "s")
     own, other = (megabytes(contestant, partial(catalogue.load, "DD")) for contestant in (paper, plain))
     row("Its working memory", "plain version", own, other, "MB")
     makers = partial(grown, "NCI1"), partial(grown, "NCI1", graphs=10), partial(grown, "NCI1", nodes=10)
-    times, sizes = seconds(*(paper(make()) for make in makers), turns=2), [megabytes(paper, make) for make in makers]
+    times, sizes = seconds(*(paper(make()) for make in makers), turns=3), [megabytes(paper, make) for make in makers]
     for place, more in ((1, "graphs"), (2, "nodes a graph")):
         row("`paper` epoch, NCI1", f"ten times the {more}", times[0], times[place], "s")
         row("Its working memory", f"ten times the {more}", sizes[0], sizes[place], "MB")

@@ -102,11 +102,14 @@ class Routing(nn.Module):
 
     def matrices(self) -> Tensor:
         """(c, p, d, e)."""
+        return self.gain * self._joined()
+
+    def _joined(self) -> Tensor:
         if self.position is None:
-            return self.gain * self.weight
+            return self.weight
         own = nn.functional.pad(self.weight, (0, self.position.shape[-1]))
         shared = nn.functional.pad(self.position, (self.weight.shape[-1], 0)).expand_as(own)
-        return self.gain * torch.cat([own, shared], dim=2)
+        return torch.cat([own, shared], dim=2)
 
     def unsquashed(self, children: Tensor, ptr: Tensor) -> tuple[Tensor, list[Tensor]]:
         """The parents before their squash and each round's couplings, by tensor operations."""
@@ -127,7 +130,7 @@ class Routing(nn.Module):
             return squash(self.unsquashed(children, ptr)[0])
         children = self.voters(children)
         scale = children.new_ones(children.shape[:2]) if scale is None else scale
-        return Route.apply(children, scale, self.matrices(), ptr, self.rounds)
+        return Route.apply(children, scale, self._joined(), self.gain.item(), ptr, self.rounds)
 
     @torch.no_grad()
     def calibrate(self, children: Tensor, ptr: Tensor | None = None, length: float = 0.5) -> Tensor:

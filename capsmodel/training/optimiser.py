@@ -1,8 +1,12 @@
 """AdamW on one flat copy of a network's weights."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.optim.adamw import adamw
+
+from capsmodel.nn.kernels.adamw import BETA1, BETA2, EPSILON, adamw_step
+from capsmodel.nn.kernels.bridge import can_compile_for
 
 
 class FlatAdamW:
@@ -18,9 +22,15 @@ class FlatAdamW:
             "square": torch.zeros_like(self._weights),
             "steps": self._weights.new_zeros(()),
         }
+        tensors = (self._weights, self._gradient, *self.state.values())
+        self._arrays = tuple(tensor.view(-1).numpy() for tensor in tensors) if can_compile_for(self._weights) else ()
 
     def descend(self, loss: Tensor, rate: float) -> None:
         gradients = torch.autograd.grad(loss, self._parameters, materialize_grads=True)
+        if self._arrays:
+            np.concatenate([gradient.numpy().ravel() for gradient in gradients], out=self._arrays[1])
+            adamw_step(self._arrays, rate, self._weight_decay)
+            return
         torch.cat([gradient.reshape(-1) for gradient in gradients], out=self._gradient)
         adamw(
             [self._weights],
@@ -31,10 +41,10 @@ class FlatAdamW:
             [self.state["steps"]],
             fused=True,
             amsgrad=False,
-            beta1=0.9,
-            beta2=0.999,
+            beta1=BETA1,
+            beta2=BETA2,
             lr=rate,
             weight_decay=self._weight_decay,
-            eps=1e-8,
+            eps=EPSILON,
             maximize=False,
         )

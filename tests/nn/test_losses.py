@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from capsmodel.nn.kernels.losses import MarginLoss
+from capsmodel.nn.kernels.losses import CapsuleLoss
 from capsmodel.nn.losses import histogram_loss, margin_loss
 from capsmodel.nn.routing import Routing
 from capsmodel.nn.squash import squash
@@ -26,6 +26,10 @@ def test_present_and_absent_entries_are_averaged_apart():
 def test_the_kernels_take_zeros_and_let_nan_through():
     routing, targets = Routing(3, 2, 4, 4), torch.tensor([0, 1])
     children = torch.zeros(2, 3, 4, requires_grad=True)
-    assert torch.autograd.grad(MarginLoss.apply(routing(children), targets)[0].sum(), children)[0].isfinite().all()
+
+    def losses(children):
+        return CapsuleLoss.apply(routing(children), targets, None, None, 0.0)[0]
+
+    assert torch.autograd.grad(losses(children).sum(), children)[0].isfinite().all()
     broken = torch.stack([torch.ones(3, 4), torch.full((3, 4), float("nan"))])
-    assert MarginLoss.apply(routing(broken), targets)[0].isnan().tolist() == [False, True]
+    assert losses(broken).isnan().tolist() == [False, True]

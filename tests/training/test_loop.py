@@ -36,9 +36,10 @@ def train(targets=DATASET.targets, factor=1.0, **settings):
     return Trainer(job, lambda: Counting(factor), INPUTS.batch).run(), fold
 
 
-def test_the_flat_optimiser_takes_adamws_steps():
-    ours = nn.Sequential(nn.Linear(3, 4), nn.Tanh(), nn.Linear(4, 1))
-    theirs, x = copy.deepcopy(ours), torch.randn(5, 3)
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64], ids=["kernel", "tensors"])
+def test_the_flat_optimiser_takes_adamws_steps(dtype):
+    ours = nn.Sequential(nn.Linear(3, 4), nn.Tanh(), nn.Linear(4, 1)).to(dtype)
+    theirs, x = copy.deepcopy(ours), torch.randn(5, 3, dtype=dtype)
     flat, usual = FlatAdamW(ours, 0.1), torch.optim.AdamW(theirs.parameters(), lr=0.05, weight_decay=0.1)
     for _ in range(5):
         flat.descend(ours(x).square().sum(), 0.05)

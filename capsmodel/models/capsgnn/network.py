@@ -14,7 +14,7 @@ from capsmodel.models.capsgnn.settings import CapsGNNSettings
 from capsmodel.nn.attention import Attention, UniformAttention
 from capsmodel.nn.batch import Columns, GraphBatch
 from capsmodel.nn.encoders import EncoderShape, GCNEncoder, ResidualEncoder
-from capsmodel.nn.kernels.losses import MarginLoss, ReconstructionLoss
+from capsmodel.nn.kernels.losses import CapsuleLoss
 from capsmodel.nn.losses import histogram_loss, margin_loss
 from capsmodel.nn.routing import Routing, sum_by_graph
 from capsmodel.training.loop import Classifier
@@ -87,6 +87,7 @@ class CapsGNN(Classifier):
                 nn.Linear(DECODER_WIDTH, columns.counted),
                 nn.Sigmoid(),
             )
+        self._decoder_weights = list(self.decoder.parameters()) if self.decoder else []
 
     def forward(self, batch: Any, silenced: Collection[int] = ()) -> Activations:
         """Takes a `GraphBatch` or a torch-geometric `Batch`. The `silenced` graph capsules are set to zero."""
@@ -114,16 +115,13 @@ class CapsGNN(Classifier):
 
     def losses(self, batch: Any, targets: Tensor) -> tuple[Tensor, Tensor]:
         capsules = self(batch).class_capsules
+        weight = self.settings.reconstruction_weight
         if self.compiled:
-            loss, lengths = MarginLoss.apply(capsules, targets)
-        else:
-            lengths = torch.linalg.vector_norm(capsules, dim=-1)
-            loss = margin_loss(lengths, targets)
+            return CapsuleLoss.apply(capsules, targets, batch.x, batch.ptr, weight, *self._decoder_weights)
+        lengths = torch.linalg.vector_norm(capsules, dim=-1)
+        loss = margin_loss(lengths, targets)
         if self.decoder is None:
             return loss, lengths
-        if self.compiled:
-            error = ReconstructionLoss.apply(capsules, targets, batch.x, batch.ptr, *self.decoder.parameters())
-        else:
-            counts = sum_by_graph(batch.x[:, : self.columns.counted], batch.ptr)
-            error = histogram_loss(self.decoder(capsules[torch.arange(len(targets)), targets]), counts)
-        return loss.add(error, alpha=self.settings.reconstruction_weight), lengths
+        counts = sum_by_graph(batch.x[:, : self.columns.counted], batch.ptr)
+        error = histogram_loss(self.decoder(capsules[torch.arange(len(targets)), targets]), counts)
+        return loss + weight * error, lengths

@@ -42,40 +42,58 @@ def _through_softmax(gradient: Array, attention: Array, ptr: Array) -> None:
                 store(gradient, n, c, (load(gradient, n, c) - mean) * load(attention, n, c))
 
 
-def _whole_vectors(matrix: Array, rows: int | None = None) -> Array:
+@kernel("f4[:, ::1](f4[:, :], i8)")
+def _whole_vectors(matrix: Array, rows: int) -> Array:
     """A copy with zero columns added up to a multiple of the vector length, and zero rows up to `rows`."""
-    padded = np.zeros((rows or len(matrix), -(-matrix.shape[1] // LANES) * LANES), dtype=np.float32)
-    padded[: len(matrix), : matrix.shape[1]] = matrix
+    padded = np.zeros((rows, -(-matrix.shape[1] // LANES) * LANES), np.float32)
+    for i in range(len(matrix)):
+        for j in range(matrix.shape[1]):
+            padded[i, j] = matrix[i, j]
     return padded
 
 
+@kernel()
+def _forward(x: Array, first: Array, bias: Array, second: Array, ptr: Array) -> tuple[Array, Array]:
+    """The hidden layer and the attention, both in whole vectors."""
+    inward = _whole_vectors(first.T, x.shape[1])
+    outward = _whole_vectors(second.T, inward.shape[1])
+    hidden, attention = np.zeros((len(x), len(outward)), np.float32), np.zeros((len(x), outward.shape[1]), np.float32)
+    add_product(hidden, x, inward)
+    bias_tanh(hidden, _whole_vectors(bias[None], 1))
+    add_product(attention, hidden[:, : len(first)], outward)
+    _softmax_over_nodes(attention, ptr)
+    return hidden, attention
+
+
+@kernel()
+def _backward(
+    gradient: Array, x: Array, first: Array, second: Array, ptr: Array, hidden: Array, attention: Array
+) -> tuple[Array, ...]:
+    units, d_logits = len(first), _whole_vectors(gradient, len(x))
+    d_x, d_first, d_hidden = np.zeros_like(x), np.zeros_like(first), np.zeros_like(hidden)
+    d_bias, d_outward = np.zeros((1, hidden.shape[1]), np.float32), np.zeros((units, d_logits.shape[1]), np.float32)
+    _through_softmax(d_logits, attention, ptr)
+    add_product(d_outward, hidden[:, :units].T, d_logits)
+    add_product(d_hidden, d_logits[:, : len(second)], _whole_vectors(second, len(second)))
+    through_tanh(d_hidden, hidden, d_bias)
+    add_product(d_first, d_hidden[:, :units].T, x)
+    add_product(d_x, d_hidden[:, :units], first)
+    return d_x, d_first, d_bias[0, :units], d_outward[:, : len(second)].T
+
+
 class Attend(torch.autograd.Function):
-    """x (N, F), the hidden layer's weight (H, F) and bias (H,), and the last weight (C, H) to attention (N, C)."""
+    """x (N, F), the hidden layer's weight (H, F) and bias (H,), and the last weight (C, H) to attention (N, C).
+
+    The last argument is `ptr`.
+    """
 
     @staticmethod
-    def forward(ctx: Any, x: Tensor, first: Tensor, bias: Tensor, second: Tensor, ptr: Tensor) -> Tensor:
-        inputs, inward = array(x), _whole_vectors(array(first).T)
-        outward = _whole_vectors(array(second).T, rows=inward.shape[1])
-        hidden = np.zeros((len(x), len(outward)), dtype=np.float32)
-        attention = np.zeros((len(x), outward.shape[1]), dtype=np.float32)
-        add_product(hidden, inputs, inward)
-        bias_tanh(hidden, _whole_vectors(array(bias)[None]))
-        add_product(attention, hidden, outward)
-        _softmax_over_nodes(attention, ptr.numpy())
-        ctx.kept = inputs, array(first), outward, hidden, attention, ptr.numpy()
+    def forward(ctx: Any, *tensors: Tensor) -> Tensor:
+        x, first, bias, second, ptr = map(array, tensors)
+        hidden, attention = _forward(x, first, bias, second, ptr)
+        ctx.kept = x, first, second, ptr, hidden, attention
         return torch.from_numpy(attention[:, : len(second)].copy())
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        inputs, first, outward, hidden, attention, ptr = ctx.kept
-        d_logits, d_hidden, d_inputs = _whole_vectors(gradient.numpy()), np.zeros_like(hidden), np.zeros_like(inputs)
-        d_first, d_bias, d_outward = np.zeros_like(first), np.zeros_like(hidden[:1]), np.zeros_like(outward)
-        _through_softmax(d_logits, attention, ptr)
-        add_product(d_outward, hidden.T, d_logits)
-        add_product(d_hidden, d_logits, outward.T.copy())
-        through_tanh(d_hidden, hidden, d_bias)
-        units = len(first)
-        add_product(d_first, d_hidden[:, :units].T, inputs)
-        add_product(d_inputs, d_hidden[:, :units], first)
-        d_second = d_outward[:units, : gradient.shape[1]].T.copy()
-        return *map(torch.from_numpy, (d_inputs, d_first, d_bias[0, :units], d_second)), None
+        return *map(torch.from_numpy, _backward(array(gradient), *ctx.kept)), None

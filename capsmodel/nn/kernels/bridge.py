@@ -1,5 +1,6 @@
 """Where tensors meet the kernels, which take NumPy arrays."""
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -12,5 +13,5 @@ def can_compile_for(tensor: Tensor) -> bool:
 
 
 def array(tensor: Tensor) -> Array:
-    """The tensor's own memory when it is contiguous, otherwise a contiguous copy."""
-    return tensor.detach().contiguous().numpy()
+    """The tensor's own memory when it is contiguous, otherwise a contiguous copy. Gradients must be off."""
+    return np.ascontiguousarray(tensor.numpy())

@@ -6,9 +6,22 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from capsmodel.arrays import Array
 from capsmodel.nn.kernels.bridge import array
-from capsmodel.nn.kernels.product import add_product, product
-from capsmodel.nn.kernels.rows import scale_rows
+from capsmodel.nn.kernels.product import add_product
+from capsmodel.nn.kernels.simd import LANES, kernel, load, splat, store
+
+
+@kernel("void(f4[:, :], f4[:, :], f4[:])", allocates=False)
+def _scale_rows(out: Array, rows: Array, factors: Array) -> None:
+    """`out = rows * factors[:, None]`."""
+    whole = out.shape[1] // LANES * LANES
+    for i in range(0, whole, LANES):
+        for n in range(len(out)):
+            store(out, n, i, load(rows, n, i) * splat(factors[n]))
+    for i in range(whole, out.shape[1]):
+        for n in range(len(out)):
+            out[n, i] = rows[n, i] * factors[n]
 
 
 class Embed(torch.autograd.Function):
@@ -21,7 +34,7 @@ class Embed(torch.autograd.Function):
         for part, table in enumerate(map(array, tables)):
             own, columns = slice(part * width, (part + 1) * width), inputs[:, start : start + len(table)]
             add_product(out[:, own], columns, table)
-            scale_rows(out[:, own], out[:, own], factors[:, part])
+            _scale_rows(out[:, own], out[:, own], factors[:, part])
             ctx.parts.append((own, columns, factors[:, part]))
             start += len(table)
         return torch.from_numpy(out)
@@ -30,7 +43,11 @@ class Embed(torch.autograd.Function):
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         d_out, d_tables = array(gradient), []
         for own, columns, factors in ctx.parts:
-            scaled = np.empty_like(d_out[:, own])
-            scale_rows(scaled, d_out[:, own], factors)
-            d_tables.append(torch.from_numpy(product(columns.T, scaled)))
+            scaled, d_table = (
+                np.empty_like(d_out[:, own]),
+                np.zeros((columns.shape[1], own.stop - own.start), np.float32),
+            )
+            _scale_rows(scaled, d_out[:, own], factors)
+            add_product(d_table, columns.T, scaled)
+            d_tables.append(torch.from_numpy(d_table))
         return None, None, *d_tables

@@ -49,10 +49,3 @@ def add_product(out: Array, left: Array, right: Array) -> None:
                     w, x = w + left[a, k] * value, x + left[b, k] * value
                     y, z = y + left[c, k] * value, z + left[d, k] * value
                 out[a, last], out[b, last], out[c, last], out[d, last] = w, x, y, z
-
-
-def product(left: Array, right: Array) -> Array:
-    """`left @ right`, for any strides."""
-    out = np.zeros((len(left), right.shape[1]), dtype=np.float32)
-    add_product(out, left, np.ascontiguousarray(right))
-    return out

@@ -39,16 +39,18 @@ class Neighbourhoods:
     """The matrix D^-a (A + I) D^-b of a batch, where D counts the self loop and (a, b) are `powers`."""
 
     def __init__(self, batch: GraphBatch, powers: tuple[float, float]) -> None:
-        self._links = (batch.row_ptr.numpy(), batch.neighbours.numpy())
-        degrees = self._links[0][1:] - self._links[0][:-1]
-        counts = np.arange(1, degrees.max() + 2, dtype=np.float32)
-        self._outer, self._inner = ((counts**-power)[degrees] for power in powers)
+        row_ptr, neighbours = batch.row_ptr.numpy(), batch.neighbours.numpy()
+        counts = (row_ptr[1:] - row_ptr[:-1] + 1).astype(np.float32)
+        outer = counts ** -powers[0]
+        inner = outer if powers[0] == powers[1] else counts ** -powers[1]
+        self.links = row_ptr, neighbours, outer, inner  # the last arguments of `add_neighbours`
+        self.transposed = row_ptr, neighbours, inner, outer
 
     def add(self, out: Array, x: Array) -> None:
-        add_neighbours(out, x, *self._links, self._outer, self._inner)
+        add_neighbours(out, x, *self.links)
 
     def add_transposed(self, out: Array, x: Array) -> None:
-        add_neighbours(out, x, *self._links, self._inner, self._outer)
+        add_neighbours(out, x, *self.transposed)
 
 
 class Propagate(torch.autograd.Function):

@@ -76,6 +76,10 @@ def _constant(value: float) -> Any:
     return ir.Constant(_FLOATS, [value] * LANES)
 
 
+def _everywhere(builder: Any, single: Any) -> Any:
+    return _shuffle(builder, builder.insert_element(_constant(0), single, ir.IntType(32)(0)), [0] * LANES)
+
+
 @intrinsic
 def load(_: Any, matrix: Any, row: Any, column: Any) -> Any:
     """`matrix[row, column : column + LANES]`."""
@@ -102,10 +106,39 @@ def splat(_: Any, number: Any) -> Any:
     """The number in every lane."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        single = context.cast(builder, values[0], signature.args[0], types.float32)
-        return _shuffle(builder, builder.insert_element(_constant(0), single, ir.IntType(32)(0)), [0] * LANES)
+        return _everywhere(builder, context.cast(builder, values[0], signature.args[0], types.float32))
 
     return _vector(number), generate
+
+
+@intrinsic
+def spread(_: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """`matrix[row, column]` in every lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = builder.bitcast(_address(context, builder, signature.args, values), ir.FloatType().as_pointer())
+        return _everywhere(builder, builder.load(address))
+
+    return _vector(matrix, row, column), generate
+
+
+@intrinsic
+def load_columns(_: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """The columns of the square `matrix[row : row + LANES, column : column + LANES]`, as a tuple."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        array, top, left = values
+        places = ((array, builder.add(top, top.type(offset)), left) for offset in range(LANES))
+        vectors = [builder.load(_address(context, builder, signature.args, place), align=4) for place in places]
+        half = LANES // 2
+        orders = [_INTEGERS([start + i // 2 + i % 2 * LANES for i in range(LANES)]) for start in (0, half)]
+        for _ in range(3):  # each perfect shuffle moves one bit of the row's number into the lane's
+            vectors = [
+                builder.shuffle_vector(vectors[k], vectors[k + half], order) for k in range(half) for order in orders
+            ]
+        return context.make_tuple(builder, signature.return_type, vectors)
+
+    return types.UniTuple(_vector, LANES)(matrix, row, column), generate
 
 
 def _lanewise(instruction: Callable[[Any, Any, Any], Any]) -> Any:
@@ -145,7 +178,6 @@ _teach(operator.sub, lambda builder, left, right: builder.fsub(left, right, flag
 _teach(operator.truediv, lambda builder, left, right: builder.fdiv(left, right))
 maximum = _lanewise(_larger)  # NaN in the second argument comes through
 sum_of_lanes = _across_lanes(_add)  # the result is in every lane
-largest_lane = _across_lanes(_larger)
 
 
 @intrinsic

@@ -87,7 +87,7 @@ def explain(
     if fold not in finished:
         raise InputError(f"The fold must be a finished one: {', '.join(map(str, finished))}. Got {fold}.")
     reading = read_paths(files, predict.options_for(run, Options(label, layout, header, smiles)))
-    model = predict.model(run, fold)
+    model = store.cached_model(run, fold)
     graphs = [_explained(m, model.trace(m.graph), run.class_names) for m in predict.match(run, reading.graphs, [fold])]
     if as_json:
         print_json({"graphs": graphs, "fold": fold, **account(reading)})

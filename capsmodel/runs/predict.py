@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,8 +15,8 @@ from capsmodel.data.readers import Options
 from capsmodel.errors import InputError
 from capsmodel.explain.channels import held_out
 from capsmodel.explain.tsne import nearest
-from capsmodel.runs.store import Run
-from capsmodel.training.trace import CapsuleLayer, CapsuleModel
+from capsmodel.runs.store import Run, cached_model
+from capsmodel.training.trace import CapsuleLayer
 
 REFERENCE_GRAPHS = 2_000  # what a new graph is compared with, to tell whether it is an outlier
 _OUTLIER = "The graph is unlike the training data in capsule space: it lies further from it than any held-out graph."
@@ -52,11 +51,6 @@ class Prediction:
         return int((self.fold_lengths.argmax(axis=1) == self.lengths.argmax()).sum())
 
 
-@lru_cache(maxsize=20)
-def model(run: Run, fold: int) -> CapsuleModel:
-    return run.model(fold)
-
-
 def usable_folds(run: Run) -> tuple[int, ...]:
     if not (folds := run.finished_folds()):
         raise InputError(f"Run {run.id} has no finished fold yet.")
@@ -73,7 +67,7 @@ def options_for(run: Run, options: Options | None = None) -> Options:
 
 
 def match(run: Run, graphs: Sequence[Graph], folds: Sequence[int]) -> list[Match]:
-    matcher = Matcher(run.dataset(), set().union(*(model(run, fold).known_labels for fold in folds)))
+    matcher = Matcher(run.dataset(), set().union(*(cached_model(run, fold).known_labels for fold in folds)))
     return [matcher.match(graph) for graph in graphs]
 
 
@@ -82,8 +76,10 @@ def predict(run: Run, graphs: Sequence[Graph]) -> list[Prediction]:
     first, *others = folds = usable_folds(run)
     matches = match(run, graphs, folds)
     matched = [match.graph for match in matches]
-    capsules = model(run, first).capsules(matched)
-    lengths = np.stack([capsules.lengths, *(model(run, fold).capsules(matched).lengths for fold in others)], axis=1)
+    capsules = cached_model(run, first).capsules(matched)
+    lengths = np.stack(
+        [capsules.lengths, *(cached_model(run, fold).capsules(matched).lengths for fold in others)], axis=1
+    )
     return [
         Prediction(
             match.graph,
@@ -118,9 +114,9 @@ def _outliers(run: Run, fold: int, layers: Sequence[CapsuleLayer]) -> list[bool]
     return (gaps(_positions(layers)) > gaps(unseen).max() + 1e-4).tolist()  # the margin covers rounding
 
 
-def neighbours(run: Run, fold: int, graph: Graph, count: int) -> tuple[Array, Array]:
-    """The training graphs nearest to a matched graph in the fold's capsule space, and their distances."""
-    train, new = run.folds[fold].train, _positions(model(run, fold).capsules([graph]).layers)
-    distances = np.linalg.norm(_positions(run.layers(fold))[train] - new, axis=1)
-    closest = np.argsort(distances, kind="stable")[:count]
-    return train[closest], distances[closest]
+def neighbours(run: Run, fold: int, graph: Graph, among: Array) -> tuple[Array, Array]:
+    """The dataset's graphs `among`, from the nearest to a matched graph in the fold's capsule space, and how far."""
+    new = _positions(cached_model(run, fold).capsules([graph]).layers)
+    distances = np.linalg.norm(_positions(run.layers(fold))[among] - new, axis=1)
+    order = np.argsort(distances, kind="stable")
+    return among[order], distances[order]

@@ -15,7 +15,7 @@ from capsmodel.errors import InputError
 from capsmodel.evaluation import calibration
 from capsmodel.runs import predict
 from capsmodel.runs.predict import Prediction
-from capsmodel.runs.store import Run
+from capsmodel.runs.store import Run, cached_model
 from capsmodel.training.balance import margins
 
 SIMILARITY = "nearest similarity"
@@ -106,7 +106,7 @@ def _nearest_compounds(run: Run, folds: Sequence[int], graphs: Sequence[Graph]) 
 
 def mean_contributions(run: Run, graph: Graph, target: int) -> Array:
     """Each node's contribution to class `target` less that to the best other class, averaged over the folds."""
-    traces = [predict.model(run, fold).trace(graph) for fold in predict.usable_folds(run)]
+    traces = [cached_model(run, fold).trace(graph) for fold in predict.usable_folds(run)]
     lengths = np.mean([trace.lengths for trace in traces], axis=0)
     lengths[target] = -np.inf
     contributions = np.mean([trace.contributions for trace in traces], axis=0)

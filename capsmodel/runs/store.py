@@ -204,6 +204,9 @@ def _summaries(run: Run, folds: tuple[int, ...]) -> list[FoldSummary]:
     return [run.summary(fold) for fold in folds]
 
 
+cached_model = lru_cache(maxsize=20)(Run.model)
+
+
 def root() -> Path:
     return workspace.home() / "runs"
 

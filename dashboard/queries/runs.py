@@ -46,7 +46,7 @@ def layers(run: Run, fold: int) -> tuple[CapsuleLayer, ...]:
 
 @st.cache_resource(max_entries=20, show_spinner="Loading the model…", hash_funcs=BY_RUN)
 def model(run: Run, fold: int) -> CapsuleModel:
-    return run.model(fold)
+    return store.cached_model(run, fold)
 
 
 def splits(run: Run, fold: int) -> Array:

@@ -51,13 +51,3 @@ def after_edits(original: Explained, edited: editing.Edited) -> Explained:
     trace = runs.model(original.run, original.fold).trace(edited.graph, edited.silenced)
     figure = lay_out_like(edited.graph, edited.kept, original.figure)
     return Explained(original.run, original.fold, edited.graph, trace, figure)
-
-
-def by_likeness(subject: Explained) -> Array:
-    """The dataset's graphs, from the nearest to the farthest in the space of the voting capsules."""
-    own = runs.model(subject.run, subject.fold).capsules([subject.graph]).layers
-    here, others = (
-        next(layer.values for layer in layers if layer.role == "voting")
-        for layers in (own, runs.layers(subject.run, subject.fold))
-    )
-    return np.square(others - here).sum(axis=(1, 2)).argsort()

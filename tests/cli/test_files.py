@@ -127,6 +127,6 @@ def test_python_classifies_smiles_and_networkx_graphs(runs):
 def test_a_training_graph_is_its_own_neighbour_and_a_strange_one_an_outlier(runs):
     assay = runs["Assay"]
     trained = assay.dataset().graphs[index := assay.folds[0].train[5]]
-    assert predict.neighbours(assay, 0, trained, 3)[0][0] == index
+    assert predict.neighbours(assay, 0, trained, assay.folds[0].train)[0][0] == index
     assert capsmodel.classify(assay, trained).warnings == ()
     assert "capsule space" in capsmodel.classify(assay, "n1c(O)nc(O)nc1N(O)O").warnings[-1]

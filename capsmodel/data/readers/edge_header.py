@@ -119,14 +119,21 @@ def _start(table: Table, options: Options) -> tuple[int, bool]:
             continue
         if options.header is not None:
             return index, options.header
-        if not known and _shape(row) != usual:
+        numbered = _numbers_the_columns(table, index)
+        if (not known and _shape(row) != usual) or (numbered and not any(usual[:2])):
             return index, True
         like_others = re.sub(r"\d+", "0", row[0]) in {re.sub(r"\d+", "0", other[0]) for other in rows[index + 1 : HEAD]}
-        if _counts(table, index) if numeric else not (known or like_others or any(usual)):
+        if numbered or _counts(table, index) if numeric else not (known or like_others or any(usual)):
             question = f"Row {table.numbers[index]} ({row[0][:30]}, {row[1][:30]}) could be a header or an edge."
             raise AmbiguousError(question, "header", {"A header": True, "An edge": False})
         return index, False
     return (0 if len(rows) > HEAD else len(rows) - 1), bool(options.header)
+
+
+def _numbers_the_columns(table: Table, index: int) -> bool:
+    """Whether a row is 0, 1, ..., as pandas heads unnamed columns, above nodes that do not go on from there."""
+    row, rest = table.rows[index], table.rows[index + 1 : SAMPLE]
+    return row == tuple(map(str, range(len(row)))) and not any({"0", "1", "2"} & set(other[:2]) for other in rest)
 
 
 def _counts(table: Table, index: int) -> bool:

@@ -47,9 +47,9 @@ def judgement(run: Run, fold: int, prediction: Prediction) -> None:
 
 
 def _neighbours(run: Run, fold: int, graph: Graph) -> None:
-    dataset, (indices, distances) = runs.dataset(run), predict.neighbours(run, fold, graph, NEIGHBOURS)
+    dataset, (indices, distances) = runs.dataset(run), predict.neighbours(run, fold, graph, run.folds[fold].train)
     tiles = [Tile(graph, graph.name, "Your graph")]
-    for index, distance in zip(indices, distances, strict=True):
+    for index, distance in zip(indices[:NEIGHBOURS], distances, strict=False):
         near, target = dataset.graphs[index], dataset.targets[index]
         tiles.append(Tile(near, near.name, f"{run.class_names[target]} · {distance:.2f}", palette.class_colour(target)))
     caption = (

@@ -1,7 +1,9 @@
 """The graph beside one from the dataset, on one scale."""
 
+import numpy as np
 import streamlit as st
 
+from capsmodel.runs import predict
 from dashboard.components.explanation.colouring import colouring_picker
 from dashboard.components.graph_picker import MAX_OPTIONS, graph_titles
 from dashboard.components.graph_view import graph_view
@@ -26,8 +28,7 @@ def side_by_side(subject: Explained, key: str, truth: int | None) -> None:
             label_visibility="collapsed",
             width=250,
         )
-        ranked = traces.by_likeness(subject)
-        ranked = ranked[dataset.targets[ranked] == target]
+        ranked, _ = predict.neighbours(run, fold, subject.graph, np.flatnonzero(dataset.targets == target))
         mistaken = runs.result(run, fold).predictions[ranked] != target
         members = ranked[mistaken.argsort(kind="stable")][:MAX_OPTIONS].tolist()
         titles = graph_titles(run, fold, [i for i in members if dataset.graphs[i] is not subject.graph] or members)

@@ -34,6 +34,8 @@ NUMBERED = {
     "matrix of R": '"","V1","V2","V3","V4"\n"1",0,1,0,0\n"2",0,0,1,0\n"3",0,0,0,1\n"4",0,0,0,0',
 }
 NAMED = {
+    "0,1\nann,bob\nbob,cy": "ann-bob bob-cy",
+    "0,1,2\nann,bob,0.5\nbob,cy,2": "ann-bob bob-cy",
     "A B\nB C\nC N": "A-B B-C C-N",
     "C N\nN O\nO S": "C-N N-O O-S",
     "C1 C2\nC2 N3": "C1-C2 C2-N3",
@@ -69,6 +71,7 @@ def test_node_names_stay_as_written(text):
     [
         ("0,1,2\n1,2,3\n2,3,1", "layout", {"edges": "0-1 1-2 2-3", "matrix": "0-1 0-2 1-2"}),
         ("ann,bob\ncy,di\ndi,ed", "header", {True: "cy-di di-ed", False: "ann-bob cy-di di-ed"}),
+        ("0,1\n11,12\n12,13", "header", {True: "11-12 12-13", False: "0-1 11-12 12-13"}),
         ("4 3\n1 2\n2 3\n2 4", "header", {True: "1-2 2-3 2-4", False: "1-2 2-3 2-4 3-4"}),
         ("1 2 3\n2 4\n3 4", "layout", {"edges": "1-2 2-4 3-4", "neighbours": "1-2 1-3 2-4 3-4"}),
     ],

@@ -7,15 +7,17 @@ const saved = new Set();
 export default async function ({ data: { id, name, format, text, chart, scenes } }) {
   if (saved.has(id)) return;
   saved.add(id);
-  if (chart) {
-    const plot = document.querySelector(`.st-key-${chart.replace(/[^\w-]/g, "-")} .js-plotly-plot`);
-    const size = { width: plot.clientWidth, height: plot.clientHeight, scale: format === "png" ? 3 : 1 };
-    await Plotly.downloadImage(plot, { format, filename: name, ...size });
-    return;
-  }
-  let file = new Blob([text ?? new XMLSerializer().serializeToString(sheet(scenes))], { type: text ? "" : "image/svg+xml" });
+  const drawn = async () => (chart ? await plotted(chart) : new XMLSerializer().serializeToString(sheet(scenes)));
+  let file = new Blob([text ?? (await drawn())], { type: text ? "" : "image/svg+xml" });
   if (format === "png") file = await rasterised(file);
   html("a", { href: URL.createObjectURL(file), download: `${name}.${format}` }).click();
+}
+
+async function plotted(key) {
+  const plot = document.querySelector(`.st-key-${key.replace(/[^\w-]/g, "-")} .js-plotly-plot`);
+  const size = { width: plot.clientWidth, height: plot.clientHeight };
+  const text = await Plotly.toImage(plot, { format: "svg", imageDataOnly: true, ...size });
+  return text.replaceAll('<g class="shapelayer"', '$& stroke-linecap="round"'); // as page.css has it
 }
 
 function sheet(scenes) {
@@ -39,7 +41,7 @@ function sheet(scenes) {
 async function rasterised(file) {
   const image = html("img", { src: URL.createObjectURL(file) });
   await image.decode();
-  const canvas = new OffscreenCanvas(2 * image.width, 2 * image.height);
+  const canvas = new OffscreenCanvas(3 * image.width, 3 * image.height);
   canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
   return canvas.convertToBlob();
 }

@@ -16,11 +16,18 @@ from capsmodel.data import catalogue
 from capsmodel.runs import control
 from capsmodel.runs.store import Run
 
-# From the last click to the frame after the drawing's legend is replaced, which the view does on every change.
-_STOPWATCH = """view => {
-  addEventListener('click', () => { window.clicked = performance.now(); }, true);
-  const stop = () => requestAnimationFrame(() => setTimeout(() => { window.waited = performance.now() - clicked; }));
-  new MutationObserver(stop).observe(view.querySelector('.legend'), { childList: true });
+_LEGEND, _MAP = ".legend svg", ".st-key-map .point"  # each is replaced when its drawing changes
+# From the next click to the end of the first frame in which a new element stands in for the old one.
+_STOPWATCH = """(old, selector) => {
+  const root = old.getRootNode();
+  window.waited = null;
+  addEventListener('click', () => {
+    const clicked = performance.now();
+    const look = () => old.isConnected || !root.querySelector(selector)
+      ? requestAnimationFrame(look)
+      : setTimeout(() => { window.waited = performance.now() - clicked; });
+    look();
+  }, { capture: true, once: true });
 }"""
 
 
@@ -46,14 +53,15 @@ class Meter:
         self.page.locator(shown).first.wait_for()
         return np.array([time.perf_counter() - start, *(self._work() - before)])
 
-    def clicks(self, clicks: Sequence[Callable[[], object]], prepare: Callable[[], object] = lambda: None) -> Array:
-        """The medians over clicks that change the drawing. `prepare` runs before each, and is not counted."""
+    def clicks(
+        self, clicks: Sequence[Callable[[], object]], prepare: Callable[[], object] = lambda: None, drawn: str = _LEGEND
+    ) -> Array:
+        """The medians over clicks that replace the element `drawn`. `prepare` runs before each, and is not counted."""
         self.visitor.settle()
-        self.page.locator(".view").evaluate(_STOPWATCH)
         rows = []
         for click in clicks:
             prepare()
-            self.page.evaluate("window.waited = null")
+            self.page.locator(drawn).first.evaluate(_STOPWATCH, drawn)
             before = self._work()
             click()
             waited = self.page.wait_for_function("window.waited", polling=100).json_value() / 1000
@@ -74,7 +82,14 @@ def measure(meter: Meter, nci1: Run, dd: Run) -> dict[str, Array]:
     open_channels = page.get_by_role("combobox", name="Channel").click
     channels = [page.locator("[role=option]").nth(place).click for place in (1, 2, 3, 4, 5, 6, 1)]
     forth = [page.locator("button", has_text="Next").filter(visible=True).click] * 15
-    inspect = partial(meter.visit, "inspect", ".legend svg")
+
+    def open_when_mapped() -> None:
+        page.get_by_text("t-SNE of").wait_for()
+        page.get_by_text("PCA stands in").wait_for(state="detached")
+        page.wait_for_timeout(1500)  # for the overview, which is drawn after the enlarged map
+        open_channels()
+
+    inspect = partial(meter.visit, "inspect", _LEGEND)
     return {
         "Home, on a server that has just started": meter.visit("", "[data-testid=stMetric]"),
         "NCI1: first visit to Inspect, which loads torch": inspect(run=nci1.id),
@@ -83,7 +98,8 @@ def measure(meter: Meter, nci1: Run, dd: Run) -> dict[str, Array]:
         f"DD: link to the largest graph ({max(sizes):,} nodes)": inspect(run=dd.id, graph=sizes.index(max(sizes))),
         "DD, largest graph: another channel": meter.clicks(channels, open_channels),
         "DD: next graph": meter.clicks(forth),
-        "NCI1: first visit to Channels, until the maps show": meter.visit("channels", ".js-plotly-plot", run=nci1.id),
+        "NCI1: first visit to Channels, while t-SNE starts": meter.visit("channels", _MAP, run=nci1.id),
+        "NCI1: another channel's map": meter.clicks(channels, open_when_mapped, _MAP),
     }
 
 

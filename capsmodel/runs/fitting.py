@@ -1,5 +1,6 @@
 """A child of the worker: fits folds one at a time, and knows the workspace only through messages."""
 
+import gc
 import os
 import pkgutil
 import random
@@ -150,6 +151,7 @@ def main() -> None:
     # Whatever a method reads or prints stays out of the messages.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    gc.set_threshold(20_000)  # at the usual 700, collections take a sixth of the time that importing torch does
     try:
         Fitter(incoming, outgoing).serve()
     except BrokenPipeError:

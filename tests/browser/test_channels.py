@@ -1,4 +1,5 @@
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,7 @@ def test_maps_become_tsne_and_answer_to_clicks_and_the_lasso(app, trained):
     everything = pd.read_csv(io.BytesIO(app.export("all-maps", "CSV")))
     assert everything["map"].nunique() == 1 + 2 + trained.capsgnn.settings["graph_capsules"]
     assert set(everything["method"]) == {"t-SNE"}
+    assert b'<g class="shapelayer" stroke-linecap="round"' in app.export("map", "SVG")  # or the dots would vanish
 
     overview = app.page.locator(".st-key-all-maps .nsewdrag").bounding_box()
     app.page.mouse.click(overview["x"] + overview["width"] * 7 / 8, overview["y"] + overview["height"] / 10, delay=100)
@@ -42,7 +44,8 @@ def test_maps_become_tsne_and_answer_to_clicks_and_the_lasso(app, trained):
     for corner in corners[1:]:
         app.page.mouse.move(*corner, steps=5)
     app.page.mouse.up()
-    expect(app.page.get_by_text("graphs in the lasso")).to_be_visible()
+    caught = re.search(r"of the (\d+) graphs", app.page.get_by_text("graphs in the lasso").inner_text())
+    assert int(caught[1]) > len(trained.capsgnn.folds[0].test)  # dots count too, and not only diamonds
 
     app.page.get_by_role("radio", name="Click").click()
     point = app.page.locator(".st-key-map .scatterlayer .point").last

@@ -1,0 +1,37 @@
+import re
+
+import numpy as np
+
+from dashboard.charts.maps import Colouring, cells, enlarged
+
+POINTS = np.column_stack([np.arange(101), np.arange(101) % 2]).astype(np.float32)
+CLASSES = Colouring("Class", np.where(POINTS[:, 1], "odd", "even"), {"even": "blue", "odd": "orange"})
+
+
+def dots(figure):
+    """The colour of the dot at each position."""
+    paths = [shape for shape in figure.layout.shapes if shape.type == "path"]
+    return {
+        (float(x), float(y)): shape.line.color for shape in paths for x, y in re.findall("M(.*?),(.*?)Z", shape.path)
+    }
+
+
+def test_every_dot_lies_on_the_point_that_answers_for_it():
+    figure = enlarged(POINTS, CLASSES, [f"graph {row}" for row in range(101)], np.arange(101) >= 90, "pan")
+    assert dots(figure) == {(row / 100, row % 2): ("blue", "orange")[row % 2] for row in range(90)}
+    answering = {
+        row: (round(float(x), 4), text)
+        for trace in figure.data
+        for row, x, text in zip(trace.customdata, trace.x, trace.hovertext, strict=True)
+    }
+    assert answering == {row: (row / 100, f"graph {row}") for row in range(101)}
+
+
+def test_a_statistic_runs_through_the_scale_and_a_constant_one_has_one_colour():
+    def colours(values):
+        drawn = dots(cells({"one": POINTS}, Colouring("Nodes", values), columns=1, height=100))
+        return [drawn[position] for position in sorted(drawn)]
+
+    shades = colours(np.arange(101.0))
+    assert (len(shades), shades[0], shades[-1]) == (101, "rgb(106, 61, 154)", "rgb(216, 210, 25)")
+    assert len(set(colours(np.ones(101)))) == 1

@@ -9,18 +9,19 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Literal
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from playwright.sync_api import Browser, expect, sync_playwright
+from playwright.sync_api import Browser, BrowserContext, expect, sync_playwright
 from playwright.sync_api import TimeoutError as BrowserTimeout
 
 from dashboard.files import ROOT
 
 PATIENCE = 120_000  # milliseconds: only a fault should ever take this long, even on a busy machine
 _GLANCE = 10_000
-_QUIET = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+_QUIET = ["--disable-gpu", "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 # Errors may come and go between two looks of a test, so the page itself watches for them.
 _WATCH = """
 new MutationObserver(() => {
@@ -63,12 +64,18 @@ def _listening(port: int) -> bool:
         return client.connect_ex(("127.0.0.1", port)) == 0
 
 
+@cache
+def _window(browser: Browser, theme: Literal["light", "dark"]) -> BrowserContext:
+    """Tabs share one, and so the scripts that it has compiled. Animations are costly when drawn in software."""
+    return browser.new_context(viewport={"width": 1366, "height": 800}, color_scheme=theme, reduced_motion="reduce")
+
+
 class Visitor:
     """One browser tab at laptop size. `page` is Playwright's."""
 
     def __init__(self, browser: Browser, address: str, theme: Literal["light", "dark"] = "light") -> None:
         self.address = address
-        self.page = browser.new_context(viewport={"width": 1366, "height": 800}, color_scheme=theme).new_page()
+        self.page = _window(browser, theme).new_page()
         self.page.set_default_timeout(PATIENCE)
         self._faults: list[str] = []
         self.page.on("request", lambda request: self._check(request.url))

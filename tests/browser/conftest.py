@@ -69,7 +69,7 @@ def visiting(browser, address):
     visitor = Visitor(browser, address)
     yield visitor
     faults = visitor.faults()
-    visitor.page.context.close()
+    visitor.page.close()
     assert not faults
 
 

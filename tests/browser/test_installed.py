@@ -76,7 +76,7 @@ def test_the_installed_dashboard_has_its_pages_assets_and_theme_and_trains(insta
         visitor.page.wait_for_function("document.images.length > 3 && [...document.images].every(i => i.naturalWidth)")
         assert not visitor.faults()
         assert any(installed.glob("capsmodel/runs/__pycache__/fitting.*")), "The worker ran from the checkout."
-        visitor.page.context.close()
+        visitor.page.close()
     finally:
         server.kill()
         server.wait()

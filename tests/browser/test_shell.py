@@ -32,7 +32,7 @@ def test_a_deep_link_is_the_first_request_of_a_server(browser, trained, shared_h
         expect(app.page.get_by_role("group", name=f"Drawing of {nodes} nodes")).to_be_visible()
         expect(app.page.locator(".legend svg")).to_have_attribute("fill", "#e6e8f0")  # the dark theme's ink
         assert (app.selection, app.faults()) == (link, set())
-        app.page.context.close()
+        app.page.close()
 
 
 def test_a_damaged_file_is_named_without_a_traceback(app, trained):

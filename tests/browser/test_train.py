@@ -31,7 +31,7 @@ def visitor(browser, server):
     visitor = Visitor(browser, server[1])
     yield visitor
     faults = visitor.faults()
-    visitor.page.context.close()
+    visitor.page.close()
     assert not faults
 
 
@@ -131,7 +131,7 @@ def test_five_tabs_and_another_client_act_at_once(visitor, browser):
         until(lambda tab=tab, gone=gone: tab.selection["run"] != gone.id)
     for tab in tabs[1:]:
         assert not tab.faults()
-        tab.page.context.close()
+        tab.page.close()
 
 
 def test_a_variant_from_a_file_is_trained_explored_edited_and_lost(visitor, server):

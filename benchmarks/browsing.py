@@ -21,7 +21,11 @@ from dashboard.files import ROOT
 
 PATIENCE = 120_000  # milliseconds: only a fault should ever take this long, even on a busy machine
 _GLANCE = 10_000
-_QUIET = ["--disable-gpu", "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+_QUIET = [
+    "--disable-gpu",
+    "--disable-background-networking",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 # Errors may come and go between two looks of a test, so the page itself watches for them.
 _WATCH = """
 new MutationObserver(() => {

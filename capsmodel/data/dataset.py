@@ -27,6 +27,7 @@ class Statistics:
     labels: int  # distinct node labels; 0 for an unlabelled dataset
     attributes: int
     molecules: bool  # every graph has a SMILES string and atom details
+    hydrogens: bool = False  # they are nodes of their own
 
     @property
     def mean_nodes(self) -> float:
@@ -68,4 +69,5 @@ class Dataset:
             labels=len({label for graph in self.graphs for label in graph.labels or ()} - {""}),
             attributes=0 if first.attributes is None else first.attributes.shape[1],
             molecules=all(graph.smiles is not None and graph.atoms is not None for graph in self.graphs),
+            hydrogens=self.node_kind == "all atoms",
         )

@@ -24,7 +24,7 @@ VARIANTS = [
     ("paper", {}),
     ("tuned", {}),
     ("paper", ODD | {"coordinates": True, "rounds": 4}),
-    ("tuned", ODD | {"graph_capsules": 19, "node_width": 12}),
+    ("tuned", ODD | {"graph_capsules": 19, "node_width": 12, "smoothing": 2}),
     ("paper", {"attention": False, "routing": False, "reconstruction": False, "same_input": True}),
     ("tuned", {"coordinates": True, "layers": 1, "graph_capsules": 1}),
 ]
@@ -76,6 +76,19 @@ def test_engines_equal_the_vote_building_oracle_in_values_and_gradients(preset, 
     for name, expected in results[1].items():
         tolerance = 1e-6 + 2e-4 * expected.abs().max().item()
         torch.testing.assert_close(results[0][name], expected, check_dtype=False, rtol=0, atol=tolerance, msg=name)
+
+
+def test_smoothing_averages_each_node_with_its_neighbours():
+    path = [Graph.from_pairs(3, [(0, 1), (1, 2)], labels=("C", "N", "O"))]
+    rough, smooth = (
+        network(batch).node_capsules for network, batch in (build("paper", {"smoothing": n}, path) for n in (0, 1))
+    )
+    torch.testing.assert_close(smooth, torch.stack([rough[:2].mean(0), rough.mean(0), rough[1:].mean(0)]))
+
+
+def test_the_tuned_preset_smooths_only_where_hydrogens_are_nodes():
+    datasets = (replace(DATASET, node_kind=kind) for kind in ("heavy atoms", "all atoms"))
+    assert [CAPSGNN.configure(dataset.statistics, "tuned").smoothing for dataset in datasets] == [0, 2]
 
 
 def test_a_torch_geometric_batch_gives_the_same_capsules():

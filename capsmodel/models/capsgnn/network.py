@@ -16,6 +16,7 @@ from capsmodel.nn.batch import Columns, GraphBatch
 from capsmodel.nn.encoders import EncoderShape, GCNEncoder, ResidualEncoder
 from capsmodel.nn.kernels.losses import CapsuleLoss
 from capsmodel.nn.losses import histogram_loss, margin_loss
+from capsmodel.nn.propagate import MEAN, propagate, propagate_plainly
 from capsmodel.nn.routing import Routing, sum_by_graph
 from capsmodel.training.loop import Classifier
 
@@ -46,7 +47,7 @@ class Activations:
 
 
 def build_encoder(columns: Columns, settings: CapsGNNSettings, parts: Parts, compiled: bool) -> nn.Module:
-    """The encoder for inputs that went through `encoder_input`."""
+    """The encoder to give to `encode`."""
     inputs = Columns(labels=1, degrees=0, extras=0) if settings.same_input else columns
     shape = EncoderShape(
         inputs, settings.layers, settings.channels, settings.node_width, settings.hidden, settings.dropout, compiled
@@ -54,8 +55,13 @@ def build_encoder(columns: Columns, settings: CapsGNNSettings, parts: Parts, com
     return (parts.encoder or (GCNEncoder if settings.encoder == "gcn" else ResidualEncoder))(shape)
 
 
-def encoder_input(batch: GraphBatch, settings: CapsGNNSettings) -> GraphBatch:
-    return replace(batch, x=batch.x.new_ones(len(batch.x), 1)) if settings.same_input else batch
+def encode(encoder: nn.Module, batch: GraphBatch, settings: CapsGNNSettings, compiled: bool) -> Tensor:
+    """Node capsules (N, C, d)."""
+    capsules: Tensor = encoder(replace(batch, x=batch.x.new_ones(len(batch.x), 1)) if settings.same_input else batch)
+    average = propagate if compiled else propagate_plainly
+    for _ in range(settings.smoothing):
+        capsules = average(capsules.flatten(1), batch, MEAN).view(capsules.shape)
+    return capsules
 
 
 class CapsGNN(Classifier):
@@ -93,7 +99,7 @@ class CapsGNN(Classifier):
         """Takes a `GraphBatch` or a torch-geometric `Batch`. The `silenced` graph capsules are set to zero."""
         if not isinstance(batch, GraphBatch):
             batch = GraphBatch.from_pyg(batch)
-        node_capsules = self.encoder(encoder_input(batch, self.settings))
+        node_capsules = encode(self.encoder, batch, self.settings, self.compiled)
         scale = attention = self.attention(node_capsules, batch)
         if self.size_power is not None:
             factors = (batch.sizes / self.usual_size)[:, None] ** self.size_power

@@ -3,7 +3,7 @@
 from torch import Tensor, nn
 
 from capsmodel.models.capsgnn.fitting import inputs_for, prepare
-from capsmodel.models.capsgnn.network import CapsGNN, Parts, build_encoder, encoder_input
+from capsmodel.models.capsgnn.network import CapsGNN, Parts, build_encoder, encode
 from capsmodel.models.capsgnn.settings import CapsGNNSettings
 from capsmodel.models.capsgnn.trained import is_compiled
 from capsmodel.nn.batch import Columns, GraphBatch
@@ -24,11 +24,12 @@ class ScalarTwin(Classifier):
         budget = sum(parameter.numel() for block in blocks for parameter in block.parameters())
         features = settings.node_channels * settings.node_width
         hidden = max(1, round((budget - classes) / (features + 1 + classes)))
-        self.settings, self.encoder = settings, build_encoder(columns, settings, Parts(), compiled)
+        self.settings, self.compiled = settings, compiled
+        self.encoder = build_encoder(columns, settings, Parts(), compiled)
         self.head = nn.Sequential(nn.Linear(features, hidden), nn.ReLU(), nn.Linear(hidden, classes))
 
     def forward(self, batch: GraphBatch) -> Tensor:
-        nodes = self.encoder(encoder_input(batch, self.settings)).flatten(1)
+        nodes = encode(self.encoder, batch, self.settings, self.compiled).flatten(1)
         return self.head(sum_by_graph(nodes, batch.ptr) / batch.sizes[:, None])
 
 

@@ -18,6 +18,13 @@ class CapsGNNSettings(NetworkSettings):
     channels: int = Field(2, ge=1, le=8, description="Capsules that each layer gives a node.")
     node_width: int = Field(8, ge=1, le=64, description="Numbers in a node capsule.")
     hidden: int = Field(64, ge=4, le=512, description="Width of the residual encoder's state.")
+    smoothing: int = Field(
+        0,
+        ge=0,
+        le=4,
+        description="Times that each node's capsules are averaged with its neighbours'. Evidence then "
+        "spreads over a whole group of nodes, and does not collect on one of them.",
+    )
     graph_capsules: int = Field(16, ge=1, le=64, description="Capsules that describe a whole graph.")
     graph_width: int = Field(8, ge=1, le=64, description="Numbers in a graph capsule and in a class capsule.")
     attention: bool = Field(True, description="Learn how much each node counts. Off: all count the same.")
@@ -76,7 +83,9 @@ def tuned(data: Statistics) -> dict[str, Any]:
     if data.attributes >= 4:
         settings |= {"hidden": 64, "epochs": 80 if data.nodes < 100_000 else 40}
     if data.graphs >= 2000 and data.mean_nodes <= 60:
-        settings |= {"layers": 5, "hidden": 64, "batch_size": 64, "epochs": 60}
+        settings |= {"layers": 5, "hidden": 64, "batch_size": 64, "epochs": 30 if data.hydrogens else 60}
+    if data.hydrogens:
+        settings["smoothing"] = 2
     return settings
 
 

@@ -119,6 +119,8 @@ class TrainedCapsGNN:
         letters = string.ascii_lowercase[: settings.channels]
         channels = tuple(f"Layer {layer + 1} · {letter}" for layer in range(settings.layers) for letter in letters)
         about = "How much each node counts when the graph's capsules are formed. Layer L sees L hops around a node."
+        if settings.smoothing:
+            about += f" Smoothing adds {settings.smoothing}."
         if not settings.attention:
             about = "This model was trained with attention switched off, so every node counts the same."
         return NodeMeasure("Attention", about, channels, attention, is_attention=settings.attention)

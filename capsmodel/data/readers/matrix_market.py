@@ -31,7 +31,9 @@ def read(text: str) -> Reading:
     if re.search(r"[^\d\s.eE+-]", body, re.ASCII):
         raise InputError("The Matrix Market file has an entry that is not a number.")
     try:
-        matrix = scipy.sparse.coo_array(scipy.io.mmread(io.StringIO(f"%%MatrixMarket {' '.join(kind)}\n{body}")))
+        matrix = scipy.sparse.coo_array(
+            scipy.io.mmread(io.StringIO(f"%%MatrixMarket {' '.join(kind)}\n{body}"), spmatrix=False)
+        )
     except (ValueError, OverflowError) as error:
         raise InputError(f"The Matrix Market file is malformed: {error}") from error
     present = matrix.data != 0

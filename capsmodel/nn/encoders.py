@@ -114,6 +114,9 @@ class ResidualEncoder(nn.Module):
         self.layers = nn.ModuleList(
             _ResidualLayer(shape.hidden, shape.channels * shape.width) for _ in range(shape.layers)
         )
+        self._layers = [layer for layer in self.layers if isinstance(layer, _ResidualLayer)]
+        self._weights = [weight for layer in self._layers for weight in layer.weights()]
+        self._norms = [layer.norm for layer in self._layers]
         if not shape.compiled:
             from torch_geometric.nn import SimpleConv
 
@@ -121,15 +124,12 @@ class ResidualEncoder(nn.Module):
 
     def forward(self, batch: GraphBatch) -> Tensor:
         x = embed(batch.x, [self.embedding], self.shape, self.training)
-        layers = [layer for layer in self.layers if isinstance(layer, _ResidualLayer)]
         from_batch = self.training and len(x) > 1  # one node has no spread
         if self.shape.compiled:
-            weights = [weight for layer in layers for weight in layer.weights()]
-            norms = [layer.norm for layer in layers]
-            joined = ResidualStack.apply(x, Neighbourhoods(batch, SYMMETRIC), norms, from_batch, *weights)
+            joined = ResidualStack.apply(x, Neighbourhoods(batch, SYMMETRIC), self._norms, from_batch, *self._weights)
         else:
             scale, capsules = (batch.degrees + 1.0).rsqrt()[:, None], []
-            for layer in layers:
+            for layer in self._layers:
                 x, projected = layer(x, scale * self.gather(scale * x, batch.edge_index), from_batch)
                 capsules.append(projected)
             joined = torch.cat(capsules, dim=1)

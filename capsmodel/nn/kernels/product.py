@@ -5,7 +5,7 @@ import numpy as np
 from capsmodel.arrays import Array
 from capsmodel.nn.kernels.simd import LANES, kernel, load, splat, store
 
-_DEPTH = 128  # rows of `right` taken at a time, so that they stay in the first-level cache
+_DEPTH = 64  # rows of `right` taken at a time, so that they stay in the first-level cache
 
 
 @kernel("void(f4[:, :], f4[:, :], f4[:, :])", allocates=False)

@@ -17,8 +17,31 @@ from capsmodel.nn.kernels.simd import kernel
 PARAMETERS = 6  # a layer's: mixing weight, norm weight and bias, update weight, projection weight and bias
 
 
+@kernel("f4[:, ::1](i8, i8)")
+def _zeros(rows: int, columns: int) -> Array:
+    """Numba's arrays start on a whole vector, and NumPy's do not, which costs a product a tenth of its speed."""
+    return np.zeros((rows, columns), np.float32)
+
+
+@kernel("f4[:, ::1](f4[:, ::1])")
+def _copy(matrix: Array) -> Array:
+    """Aligned too."""
+    out = np.empty_like(matrix)
+    for n in range(len(out)):
+        for j in range(out.shape[1]):
+            out[n, j] = matrix[n, j]
+    return out
+
+
+@kernel("void(f4[:, :], f4[:, :], f4[:, :])")
+def _add_linear(out: Array, x: Array, weight: Array) -> None:
+    add_product(out, x, weight.T.copy())
+
+
 @kernel()
-def _moments(x: Array, mean: Array, variance: Array) -> None:
+def _moments(x: Array, running_mean: Array, running_variance: Array, momentum: float) -> tuple[Array, Array]:
+    """Each column's mean and variance. The running ones are updated as `nn.BatchNorm1d` would."""
+    mean, variance = np.zeros_like(running_mean), np.zeros_like(running_mean)
     for n in range(len(x)):
         for j in range(len(mean)):
             mean[j] += x[n, j]
@@ -28,7 +51,10 @@ def _moments(x: Array, mean: Array, variance: Array) -> None:
         for j in range(len(mean)):
             variance[j] += (x[n, j] - mean[j]) * (x[n, j] - mean[j])
     for j in range(len(mean)):
+        running_mean[j] += momentum * (mean[j] - running_mean[j])
+        running_variance[j] += momentum * (variance[j] / (len(x) - 1) - running_variance[j])
         variance[j] /= len(x)
+    return mean, variance
 
 
 @kernel()
@@ -57,14 +83,11 @@ def _through_norm(gradient: Array, x: Array, active: Array, scale: Array, share:
 
 
 def _statistics(x: Array, norm: nn.BatchNorm1d, from_batch: bool) -> tuple[Array, Array]:
-    """The mean and inverse deviation to use, with the running ones updated as `norm` itself would."""
+    """The mean and inverse deviation to use."""
     assert norm.running_mean is not None and norm.running_var is not None and norm.momentum is not None
-    mean, variance = running_mean, running_variance = norm.running_mean.numpy(), norm.running_var.numpy()
+    mean, variance = norm.running_mean.numpy(), norm.running_var.numpy()
     if from_batch:
-        mean, variance = np.zeros((2, x.shape[1]), dtype=np.float32)
-        _moments(x, mean, variance)
-        running_mean += norm.momentum * (mean - running_mean)
-        running_variance += norm.momentum * (variance * (len(x) / (len(x) - 1)) - running_variance)
+        mean, variance = _moments(x, mean, variance, norm.momentum)
     return mean, (variance + norm.eps) ** -0.5
 
 
@@ -81,20 +104,20 @@ class ResidualStack(torch.autograd.Function):
         *parameters: Tensor,
     ) -> Tensor:
         (nodes, hidden), width = x.shape, len(parameters[-1])
-        out = np.zeros((nodes, len(norms) * width), dtype=np.float32)
+        out = _zeros(nodes, len(norms) * width)
         state, layers = array(x), []
         for layer, norm in enumerate(norms):
             own = [array(each) for each in parameters[layer * PARAMETERS : (layer + 1) * PARAMETERS]]
             mix, weight, bias, update, project, project_bias = own
-            gathered, mixed, active = np.zeros((3, nodes, hidden), dtype=np.float32)
+            gathered, mixed, active = (_zeros(nodes, hidden) for _ in range(3))
             neighbourhoods.add(gathered, state)
-            add_product(mixed, state, mix[:, :hidden].T.copy())
-            add_product(mixed, gathered, mix[:, hidden:].T.copy())
+            _add_linear(mixed, state, mix[:, :hidden])
+            _add_linear(mixed, gathered, mix[:, hidden:])
             mean, inverse = _statistics(mixed, norm, from_batch)
             _normalise(mixed, mean, inverse, weight, bias, active)
-            before, state, capsules = state, state.copy(), out[:, layer * width : (layer + 1) * width]
-            add_product(state, active, update.T.copy())
-            add_product(capsules, state, project.T.copy())
+            before, state, capsules = state, _copy(state), out[:, layer * width : (layer + 1) * width]
+            _add_linear(state, active, update)
+            _add_linear(capsules, state, project)
             bias_tanh(capsules, project_bias[None])
             layers.append((mix, weight * inverse, update, project, before, gathered, mixed, active, state, capsules))
         ctx.kept = neighbourhoods, layers, 1 / nodes if from_batch else 0.0
@@ -104,13 +127,14 @@ class ResidualStack(torch.autograd.Function):
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         neighbourhoods, layers, share = ctx.kept
         d_out, width = gradient.numpy().copy(), gradient.shape[1] // len(layers)
-        d_state, d_mixed, d_gathered = np.zeros((3, *layers[0][4].shape), dtype=np.float32)
+        d_state, d_mixed, d_gathered = (_zeros(*layers[0][4].shape) for _ in range(3))
         hidden = d_state.shape[1]
         d_parameters: list[Array] = []
         for layer in reversed(range(len(layers))):
             mix, scale, update, project, before, gathered, mixed, active, state, capsules = layers[layer]
-            d_mix, d_update, d_project = np.zeros_like(mix), np.zeros_like(update), np.zeros_like(project)
-            d_affine, d_project_bias = np.zeros((2, hidden), dtype=np.float32), np.zeros((1, width), dtype=np.float32)
+            d_mix, d_update, d_project = _zeros(*mix.shape), _zeros(*update.shape), _zeros(*project.shape)
+            d_affine, d_project_bias = _zeros(2, hidden), _zeros(1, width)
+            mix, update = _copy(mix), _copy(update)
             d_capsules = d_out[:, layer * width : (layer + 1) * width]
             through_tanh(d_capsules, capsules, d_project_bias)
             add_product(d_project, d_capsules.T, state)

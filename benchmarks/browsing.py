@@ -126,7 +126,7 @@ class Visitor:
     def select(self, label: str, option: str) -> None:
         """Pick the first option that contains `option` in the select box with this label."""
         box = self.page.get_by_role("combobox", name=re.compile(rf"(^|\. ){re.escape(label)}$")).first
-        for _ in range(PATIENCE // _GLANCE):  # the list closes if the page scrolls, as when an expander opens
+        for _ in range(PATIENCE // _GLANCE):  # the list can close under the click while the page is still moving
             box.click()
             box.fill(option)
             with suppress(BrowserTimeout):

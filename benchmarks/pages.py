@@ -12,7 +12,6 @@ import psutil
 
 from benchmarks.browsing import Visitor, chromium, serving
 from capsmodel.arrays import Array
-from capsmodel.data import catalogue
 from capsmodel.runs import control
 from capsmodel.runs.store import Run
 
@@ -71,10 +70,7 @@ class Meter:
 
 
 def trained(name: str) -> Run:
-    run = control.submit(catalogue.load(name), "capsgnn", overrides={"epochs": 2}, max_folds=1)
-    if (state := control.wait(run)).status != "finished":
-        raise RuntimeError(state.error)
-    return run
+    return control.train(name, overrides={"epochs": 2}, max_folds=1)
 
 
 def measure(meter: Meter, nci1: Run, dd: Run) -> dict[str, Array]:

@@ -123,7 +123,7 @@ def _start(table: Table, options: Options) -> tuple[int, bool]:
         if (not known and _shape(row) != usual) or (numbered and not any(usual[:2])):
             return index, True
         like_others = re.sub(r"\d+", "0", row[0]) in {re.sub(r"\d+", "0", other[0]) for other in rows[index + 1 : HEAD]}
-        if numbered or _counts(table, index) if numeric else not (known or like_others or any(usual)):
+        if (numbered or _counts(table, index)) if numeric else not (known or like_others or any(usual)):
             question = f"Row {table.numbers[index]} ({row[0][:30]}, {row[1][:30]}) could be a header or an edge."
             raise AmbiguousError(question, "header", {"A header": True, "An edge": False})
         return index, False

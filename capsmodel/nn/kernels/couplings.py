@@ -37,7 +37,7 @@ def _through_scale(d_children: Array, d_scale: Array, children: Array, scale: Ar
         for n in range(count):
             own, d_own = children[n], d_children[n]
             for c in range(channels):
-                d_scale[n, c] += simd.first_lane(simd.sum_of_lanes(load(d_own, c, i) * load(own, c, i)))
+                d_scale[n, c] += simd.sum_of_lanes(load(d_own, c, i) * load(own, c, i))
                 store(d_own, c, i, load(d_own, c, i) * spread(scale, n, c))
     for i in range(whole, width):
         for n in range(count):

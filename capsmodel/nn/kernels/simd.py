@@ -12,7 +12,6 @@ from typing import Any, TypeVar
 import numba
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 8
@@ -149,20 +148,6 @@ def _lanewise(instruction: Callable[[Any, Any, Any], Any]) -> Any:
     return apply
 
 
-def _across_lanes(instruction: Callable[[Any, Any, Any], Any]) -> Any:
-    @intrinsic
-    def apply(_: Any, vector: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            result = values[0]
-            for step in (4, 2, 1):
-                result = instruction(builder, result, _shuffle(builder, result, [lane ^ step for lane in range(LANES)]))
-            return result
-
-        return _vector(_vector), generate
-
-    return apply
-
-
 def _teach(symbol: Any, instruction: Callable[[Any, Any, Any], Any]) -> None:
     apply = _lanewise(instruction)
 
@@ -177,24 +162,17 @@ _teach(operator.mul, _multiply)
 _teach(operator.sub, lambda builder, left, right: builder.fsub(left, right, flags=_FLAGS))
 _teach(operator.truediv, lambda builder, left, right: builder.fdiv(left, right))
 maximum = _lanewise(_larger)  # NaN in the second argument comes through
-sum_of_lanes = _across_lanes(_add)  # the result is in every lane
 
 
 @intrinsic
-def first_lane(_: Any, vector: Any) -> Any:
+def sum_of_lanes(_: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.extract_element(values[0], ir.IntType(32)(0))
+        total = values[0]
+        for step in (4, 2, 1):
+            total = _add(builder, total, _shuffle(builder, total, [lane ^ step for lane in range(LANES)]))
+        return builder.extract_element(total, ir.IntType(32)(0))
 
     return types.float32(_vector), generate
-
-
-@intrinsic
-def sqrt(_: Any, vector: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        kind = ir.FunctionType(_FLOATS, [_FLOATS])
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{LANES}f32"), values)
-
-    return _vector(_vector), generate
 
 
 @intrinsic

@@ -9,10 +9,10 @@ import argparse
 import numpy as np
 
 from benchmarks.protocol import folds_of
-from capsmodel.data import catalogue
 from capsmodel.evaluation import published
-from capsmodel.runs import control
-from capsmodel.runs.results import FoldSummary
+from capsmodel.execution import control
+from capsmodel.store import catalogue
+from capsmodel.store.results import FoldSummary
 
 _SMALL = ["ChEMBL", "MUTAG", "PROTEINS", "ENZYMES", "IMDB-BINARY", "IMDB-MULTI", "NCI1"]
 DATASETS = {

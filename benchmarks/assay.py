@@ -9,11 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from capsmodel.data import catalogue, similarity
+from capsmodel.analysis import ranking
+from capsmodel.data import similarity
 from capsmodel.data.dataset import Dataset
 from capsmodel.evaluation import calibration, metrics
-from capsmodel.runs import control, ranking
-from dashboard.charts import datasets as charts
+from capsmodel.execution import control
+from capsmodel.plots.charts import datasets as charts
+from capsmodel.store import catalogue
 
 ACTIVE, SHARE, DRAWS = 1, 0.08, 2
 METHODS = {"fingerprint": "Fingerprint forest", "capsgnn": "CapsGNN"}

@@ -12,11 +12,11 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.protocol import folds_of
 from capsmodel.baselines.specs import METHODS
-from capsmodel.data import catalogue
 from capsmodel.data.dataset import Dataset
 from capsmodel.data.splits import FOLDS, Fold
 from capsmodel.evaluation import metrics, published
-from capsmodel.runs.fitting import fold_seed
+from capsmodel.execution.child import fold_seed
+from capsmodel.store import catalogue
 from capsmodel.training.method import Job, Method
 from capsmodel.training.task import Task
 

@@ -9,8 +9,8 @@ import time
 
 import numpy as np
 
-from capsmodel.data import catalogue
-from capsmodel.runs import control, queue
+from capsmodel.execution import control, queue
+from capsmodel.store import catalogue
 
 
 def seconds(name: str, processes: int) -> tuple[float, float]:

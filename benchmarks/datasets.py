@@ -7,8 +7,9 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 
-from capsmodel.data import catalogue, collection
+from capsmodel.data import collection
 from capsmodel.data.dataset import Statistics
+from capsmodel.store import catalogue
 
 
 def load(name: str) -> tuple[float, float, Statistics]:

@@ -19,14 +19,14 @@ import psutil
 import torch
 from torch import Tensor, nn
 
-from capsmodel.data import catalogue
 from capsmodel.data.dataset import Dataset
 from capsmodel.data.graph import Graph
 from capsmodel.data.splits import stratified_folds
-from capsmodel.models.capsgnn import fitting
+from capsmodel.models.capsgnn import implementation
 from capsmodel.models.capsgnn.settings import CapsGNNSettings
 from capsmodel.models.capsgnn.specs import CAPSGNN
 from capsmodel.nn.batch import GraphBatch
+from capsmodel.store import catalogue
 from capsmodel.training.inputs import Inputs
 from capsmodel.training.method import Job
 from capsmodel.training.task import Task
@@ -38,11 +38,11 @@ def set_up(dataset: Dataset, preset: str, **changes: Any) -> tuple[Job[CapsGNNSe
     torch.set_num_threads(1)
     settings: Any = CAPSGNN.configure(dataset.statistics, preset, {"batch_size": 32, **changes})
     job = Job(dataset, CAPSGNN.prepare(dataset, settings, Task()), stratified_folds(dataset.targets, 0)[0], settings, 0)
-    return job, fitting.inputs_for(job)[1]
+    return job, implementation.inputs_for(job)[1]
 
 
 def ours(preset: str, dataset: Dataset, **changes: Any) -> Callable[[], Any]:
-    return partial(fitting.STANDARD.trainer(*set_up(dataset, preset, **changes)).train_epoch, 0)
+    return partial(implementation.STANDARD.trainer(*set_up(dataset, preset, **changes)).train_epoch, 0)
 
 
 def usual_epoch(job: Job[Any], inputs: Inputs, network: nn.Module, loss: Callable[[Any], Tensor]) -> Callable[[], None]:
@@ -65,7 +65,7 @@ def usual_epoch(job: Job[Any], inputs: Inputs, network: nn.Module, loss: Callabl
 
 def plain(dataset: Dataset) -> Callable[[], None]:
     job, inputs = set_up(dataset, "paper", engine="votes")
-    network = fitting.STANDARD.trainer(job, inputs).network
+    network = implementation.STANDARD.trainer(job, inputs).network
     return usual_epoch(
         job, inputs, network, lambda batch: network.losses(GraphBatch.from_pyg(batch), batch.y)[0].mean()
     )

@@ -19,12 +19,12 @@ from torch import Tensor, nn
 from benchmarks.protocol import folds_of
 from capsmodel import registry
 from capsmodel.arrays import Array
-from capsmodel.data import catalogue
 from capsmodel.data.dataset import Dataset
 from capsmodel.data.graph import Graph
 from capsmodel.explain.faithfulness import evidence
 from capsmodel.explain.maps import sample
 from capsmodel.models.capsgnn.trained import TrainedCapsGNN
+from capsmodel.store import catalogue
 from capsmodel.training.method import Job
 from capsmodel.training.task import Task
 

@@ -19,8 +19,8 @@ from capsmodel import registry
 from capsmodel.arrays import Array
 from capsmodel.baselines.features import restore
 from capsmodel.baselines.svm import Gram
-from capsmodel.data import catalogue
 from capsmodel.data.dataset import Dataset
+from capsmodel.store import catalogue
 from capsmodel.training.task import Task
 
 THEIRS = {"wl": lambda: grakel.WeisfeilerLehman(n_iter=5), "sp": grakel.ShortestPath}

@@ -11,10 +11,10 @@ from pathlib import Path
 import psutil
 
 from benchmarks.browsing import Visitor, chromium, serving
-from capsmodel import workspace
+from capsmodel import store, workspace
 from capsmodel.cli import main as command
-from capsmodel.runs import control, store
-from capsmodel.runs.store import Run
+from capsmodel.execution import control
+from capsmodel.store.runs import Run
 
 PAGES = {"Home": "", "Train": "train", "Inspect": "inspect", "Compare": "compare"}
 METHODS = {"capsgnn": {"epochs": 2}, "majority": {}, "histogram": {}, "wl": {}, "sp": {}}

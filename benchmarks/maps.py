@@ -13,10 +13,10 @@ from sklearn.manifold import TSNE, trustworthiness
 from threadpoolctl import threadpool_limits
 
 from benchmarks.protocol import folds_of
-from capsmodel.data import catalogue
 from capsmodel.explain.maps import channels_of
 from capsmodel.explain.tsne import tsne
 from capsmodel.models.capsgnn.specs import CAPSGNN
+from capsmodel.store import catalogue
 from capsmodel.training.method import Job
 from capsmodel.training.task import Task
 

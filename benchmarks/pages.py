@@ -12,8 +12,8 @@ import psutil
 
 from benchmarks.browsing import Visitor, chromium, serving
 from capsmodel.arrays import Array
-from capsmodel.runs import control
-from capsmodel.runs.store import Run
+from capsmodel.execution import control
+from capsmodel.store.runs import Run
 
 _LEGEND, _MAP = ".legend svg", ".st-key-map .point"  # each is replaced when its drawing changes
 # From the next click to the end of the first frame in which a new element stands in for the old one.

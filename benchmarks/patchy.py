@@ -17,11 +17,11 @@ import typer
 
 from benchmarks.protocol import folds_of
 from capsmodel import registry
-from capsmodel.data import catalogue
 from capsmodel.evaluation import published
 from capsmodel.evaluation.paired import corrected_difference
-from capsmodel.runs import control
-from capsmodel.runs.store import Run
+from capsmodel.execution import control
+from capsmodel.store import catalogue
+from capsmodel.store.runs import Run
 from capsmodel.training.method import Job
 from capsmodel.training.task import Task
 

@@ -9,14 +9,14 @@ from typing import Any
 
 _HOMES = {
     "CapsError": "errors:CapsError",
-    "add_dataset": "data.catalogue:add",
-    "classify": "runs.predict:classify",
+    "add_dataset": "store.catalogue:add",
+    "classify": "analysis.predict:classify",
     "from_networkx": "data.convert:from_networkx",
     "from_torch_geometric": "data.convert:from_torch_geometric",
-    "list_runs": "runs.store:list_runs",
-    "load_dataset": "data.catalogue:load",
-    "open_run": "runs.store:open_run",
-    "train": "runs.control:train",
+    "list_runs": "store.runs:list_runs",
+    "load_dataset": "store.catalogue:load",
+    "open_run": "store.runs:open_run",
+    "train": "execution.control:train",
 }
 __all__ = list(_HOMES)
 

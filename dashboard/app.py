@@ -5,7 +5,7 @@ import streamlit as st
 from capsmodel.errors import CapsError
 from capsmodel.plugins import own_traceback
 from dashboard import navigation, selection
-from dashboard.components import tour
+from dashboard.components.home import tour
 from dashboard.files import ASSETS
 from dashboard.text import literal
 

@@ -9,8 +9,9 @@ from typing import Any, NoReturn, TypeVar
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from capsmodel.runs import status, store
-from capsmodel.runs.store import Run
+from capsmodel import store
+from capsmodel.execution import status
+from capsmodel.store.runs import Run
 from dashboard import layout, navigation
 from dashboard.components.progress import wait_for_first_fold
 from dashboard.queries import runs

@@ -1,6 +1,5 @@
-"""Users' text stays text, wherever Markdown or HTML would be read."""
+"""Users' text stays text, wherever Markdown would be read."""
 
-import html
 import re
 
 # Letters, digits and anything outside ASCII, with only the punctuation that means nothing to Markdown in that place.
@@ -18,8 +17,3 @@ def literal(text: object) -> str:
 def _fenced(word: str) -> str:
     fence = "`" * (1 + max(map(len, re.findall("`+", word)), default=0))
     return f"{fence} {word} {fence}"
-
-
-def chart_text(text: object) -> str:
-    """`text` for Plotly, which reads HTML in names, ticks, titles and hover text, and %{...} in templates."""
-    return html.escape(str(text), quote=False).replace("%{", "&#37;{")

@@ -1,6 +1,7 @@
 import streamlit as st
 
-from capsmodel.runs import comparison, status
+from capsmodel.analysis import comparison
+from capsmodel.execution import status
 from dashboard import layout, selection
 from dashboard.components.compare import mistakes, reports, standings
 from dashboard.components.compare.baseline_queue import baseline_buttons, unfinished

@@ -1,8 +1,8 @@
 import streamlit as st
 
 from dashboard import layout
-from dashboard.components import tour
-from dashboard.components.latest import latest_results
+from dashboard.components.home import tour
+from dashboard.components.home.latest import latest_results
 from dashboard.files import ASSETS
 from dashboard.queries import runs
 

@@ -1,6 +1,6 @@
 from dashboard import layout, selection
-from dashboard.components.explanation import explanation
 from dashboard.components.graph_picker import graph_picker
+from dashboard.components.inspect import explanation
 from dashboard.queries import runs
 
 run, fold = selection.require_run(layout.header("Inspect", "Why did the model give this graph its class?"))

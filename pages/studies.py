@@ -1,9 +1,9 @@
 import streamlit as st
 
-from capsmodel.runs.studies import records
+from capsmodel.studies import records
 from dashboard import layout
-from dashboard.components.new_study import new_study
-from dashboard.components.study_panel import study_panel
+from dashboard.components.studies.new_study import new_study
+from dashboard.components.studies.study_panel import study_panel
 
 room = layout.header("Studies", "Which parts and settings matter? A study trains variants on the same folds.")
 studies = {study.id: study for study in records.list_studies()}

@@ -1,8 +1,8 @@
-from capsmodel.runs import store
+from capsmodel import store
 from dashboard import layout, selection
-from dashboard.components.new_run import new_run
-from dashboard.components.run_list import import_menu, run_list, unreadable_runs
-from dashboard.components.run_panel import run_panel
+from dashboard.components.train.new_run import new_run
+from dashboard.components.train.run_list import import_menu, run_list, unreadable_runs
+from dashboard.components.train.run_panel import run_panel
 
 room = layout.header("Train", "Pick a dataset and a model. Training goes on in the background, fold by fold.")
 runs, unreadable = store.survey()

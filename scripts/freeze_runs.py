@@ -8,10 +8,11 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from capsmodel import registry
+from capsmodel import registry, store
 from capsmodel.data import importing, readers
 from capsmodel.data.dataset import Dataset
-from capsmodel.runs import archive, control, store
+from capsmodel.execution import control
+from capsmodel.store import archive
 
 FOLDER = Path(__file__).parents[1] / "tests" / "fixtures" / f"format-{store.FORMAT}"
 _SMALL = {"epochs": 6, "batch_size": 8, "layers": 2, "hidden": 8, "graph_capsules": 4, "filters": 4, "channels": 2}

@@ -2,7 +2,7 @@ import networkx as nx
 import pytest
 
 import capsmodel
-from tests.runs.live import shared_workspace as shared_workspace
+from tests.execution.live import shared_workspace as shared_workspace
 
 
 def test_every_public_name_exists():

@@ -6,12 +6,13 @@ import pytest
 from capsmodel import registry
 from capsmodel.data.splits import stratified_folds
 from capsmodel.errors import InputError
+from capsmodel.execution import control, status
 from capsmodel.plugins import PluginError
-from capsmodel.runs import control, results, status
+from capsmodel.store import results
 from capsmodel.training.method import Job
 from capsmodel.training.task import Task
-from tests.runs.live import DATASET, WALK, assert_same_results, finish, fitting, walk
-from tests.runs.live import shared_workspace as shared_workspace
+from tests.execution.live import DATASET, WALK, assert_same_results, finish, fitting, walk
+from tests.execution.live import shared_workspace as shared_workspace
 from tests.support import ROOT
 
 

@@ -133,7 +133,7 @@ def diffusion(data: Statistics, settings: s.DiffusionSettings) -> Cost:
 
 
 def patches(data: Statistics, settings: s.PscnSettings) -> Cost:
-    from capsmodel.nn.ranking import check_size  # imports igraph
+    from capsmodel.training.ordering import check_size  # imports igraph
 
     check_size(data.max_nodes, 0, settings.ordering)
     units = 0.1 * settings.patch_size * (data.labels + data.attributes + 16)

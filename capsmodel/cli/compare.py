@@ -10,8 +10,8 @@ from capsmodel.cli.output import DatasetName, Json, note, print_json, print_tabl
 from capsmodel.errors import InputError
 
 if TYPE_CHECKING:
+    from capsmodel.analysis.comparison import Comparison, Contender
     from capsmodel.evaluation.published import Quoted
-    from capsmodel.runs.comparison import Board, Entry
 
 app = typer.Typer()
 
@@ -19,9 +19,10 @@ app = typer.Typer()
 @app.command()
 def compare(dataset: DatasetName, as_json: Json = False) -> None:
     """Compare the runs on a dataset. Only runs on the same folds are set against each other."""
-    from capsmodel.data import catalogue
+    from capsmodel import store
+    from capsmodel.analysis import comparison
     from capsmodel.evaluation import published
-    from capsmodel.runs import comparison, store
+    from capsmodel.store import catalogue
 
     name = entry.name if (entry := catalogue.find(dataset)) else dataset
     found = comparison.boards(run for run in store.list_runs() if run.dataset_name == name)
@@ -37,7 +38,7 @@ def compare(dataset: DatasetName, as_json: Json = False) -> None:
         _print(boards, quoted)
 
 
-def _measured(board: "Board", entry: "Entry") -> dict[str, Any]:
+def _measured(board: "Comparison", entry: "Contender") -> dict[str, Any]:
     results = {m.name: [None if math.isnan(value) else value for value in entry.result(m)] for m in board.metrics}
     return {
         "method": entry.run.method,
@@ -59,7 +60,7 @@ def _quoted(row: "Quoted") -> dict[str, Any]:
     return {"method": row.method, "title": row.title, **figures, "source": row.source, "protocol": row.protocol}
 
 
-def _print(boards: Sequence["Board"], quoted: Sequence["Quoted"]) -> None:
+def _print(boards: Sequence["Comparison"], quoted: Sequence["Quoted"]) -> None:
     for board in boards:
         typer.echo(f"Measured on {board.folds_from} (± is the standard deviation over folds)")
         print_table(

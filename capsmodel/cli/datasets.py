@@ -17,7 +17,7 @@ def show(context: typer.Context, as_json: Json = False) -> None:
     """List the datasets, or add or remove one of your own."""
     if context.invoked_subcommand:
         return
-    from capsmodel.data import catalogue
+    from capsmodel.store import catalogue
 
     entries = catalogue.entries()
     if as_json:
@@ -51,8 +51,9 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Check your own graphs and add them as a dataset."""
-    from capsmodel.data import catalogue, importing
+    from capsmodel.data import importing
     from capsmodel.data.readers import Options, read_paths
+    from capsmodel.store import catalogue
 
     cleaning = ("desalt",) * desalt + ("neutralise",) * neutralise
     reading = read_paths(files, Options(label, layout, header, smiles, tuple(attribute or ()), cleaning))
@@ -72,7 +73,7 @@ def add(
 @datasets.command()
 def remove(name: Annotated[str, typer.Argument(help="A dataset that you added.")]) -> None:
     """Remove a dataset that you added. Its runs stay as they are."""
-    from capsmodel.data import catalogue
+    from capsmodel.store import catalogue
 
     catalogue.remove(name)
     note(f"Removed {name}.")

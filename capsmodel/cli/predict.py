@@ -31,8 +31,9 @@ def predict(
     as_json: Json = False,
 ) -> None:
     """Classify the graphs of a file with all finished folds of a run."""
+    from capsmodel import store
+    from capsmodel.analysis import predict
     from capsmodel.data.readers import Options, read_paths
-    from capsmodel.runs import predict, store
 
     run = store.open_run(run_id)
     if csv and csv.resolve() in map(Path.resolve, files):
@@ -40,8 +41,8 @@ def predict(
     reading = read_paths(files, predict.options_for(run, Options(label, layout, header, smiles)))
     predictions = predict.predict(run, reading.graphs)
     if csv:
+        from capsmodel.analysis import ranking
         from capsmodel.data.spreadsheet import csv_bytes
-        from capsmodel.runs import ranking
 
         csv.write_bytes(csv_bytes(ranking.rank(run, reading, predictions, ranking.target_of(run, rank_by)).table()))
     folds = len(predictions[0].fold_lengths)
@@ -78,8 +79,9 @@ def explain(
     as_json: Json = False,
 ) -> None:
     """Give each node's attention and its exact contribution to each class, by one fold's model."""
+    from capsmodel import store
+    from capsmodel.analysis import predict
     from capsmodel.data.readers import Options, read_paths
-    from capsmodel.runs import predict, store
 
     run = store.open_run(run_id)
     finished = predict.usable_folds(run)

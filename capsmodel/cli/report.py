@@ -10,9 +10,9 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from capsmodel.cli import output
-from capsmodel.runs import status
-from capsmodel.runs.status import State
-from capsmodel.runs.store import Run
+from capsmodel.execution import status
+from capsmodel.execution.status import State
+from capsmodel.store.runs import Run
 
 
 def document(run: Run, state: State) -> dict[str, Any]:

@@ -14,8 +14,8 @@ app = typer.Typer()
 @app.command()
 def runs(as_json: Json = False) -> None:
     """List the runs, newest first."""
+    from capsmodel import store
     from capsmodel.cli import report
-    from capsmodel.runs import store
 
     found, unreadable = store.survey()
     for cause in unreadable.values():
@@ -26,8 +26,8 @@ def runs(as_json: Json = False) -> None:
 @app.command()
 def show(run_id: RunId, as_json: Json = False) -> None:
     """Show a run's status, settings and folds."""
+    from capsmodel import store
     from capsmodel.cli import report
-    from capsmodel.runs import store
 
     run = store.open_run(run_id)
     for fold in run.finished_folds():
@@ -38,8 +38,9 @@ def show(run_id: RunId, as_json: Json = False) -> None:
 @app.command()
 def resume(run_id: RunId, background: Background = False, as_json: Json = False) -> None:
     """Go on with a run that was cancelled, interrupted or has failed."""
+    from capsmodel import store
     from capsmodel.cli import report
-    from capsmodel.runs import control, store
+    from capsmodel.execution import control
 
     control.resume(run := store.open_run(run_id))
     report.conclude(run, background, as_json)
@@ -48,8 +49,9 @@ def resume(run_id: RunId, background: Background = False, as_json: Json = False)
 @app.command()
 def cancel(run_id: RunId, as_json: Json = False) -> None:
     """Stop a run. Its finished folds stay, and it can be resumed."""
+    from capsmodel import store
     from capsmodel.cli import report
-    from capsmodel.runs import control, store
+    from capsmodel.execution import control
 
     control.cancel(run := store.open_run(run_id))
     report.print_run(run, as_json)
@@ -58,7 +60,7 @@ def cancel(run_id: RunId, as_json: Json = False) -> None:
 @app.command()
 def delete(run_id: RunId, as_json: Json = False) -> None:
     """Remove a run for good."""
-    from capsmodel.runs import control
+    from capsmodel.execution import control
 
     control.delete(run_id)
     if as_json:
@@ -74,8 +76,8 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write a run and its dataset to one file."""
-    from capsmodel import workspace
-    from capsmodel.runs import archive, store
+    from capsmodel import store, workspace
+    from capsmodel.store import archive
 
     file = file or Path(f"{run_id}.zip")
     workspace.write_atomically(file, archive.export_run(store.open_run(run_id)))
@@ -89,7 +91,7 @@ def export(
 def import_run(file: Annotated[Path, typer.Argument(help="A file from `export`.")], as_json: Json = False) -> None:
     """Add an exported run to this workspace."""
     from capsmodel.cli import report
-    from capsmodel.runs import archive
+    from capsmodel.store import archive
 
     with file.open("rb") as content:
         report.print_run(archive.import_run(content), as_json)

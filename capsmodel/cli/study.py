@@ -11,7 +11,7 @@ from capsmodel.cli.train import given_folds
 from capsmodel.errors import InputError
 
 if TYPE_CHECKING:
-    from capsmodel.runs.studies.findings import Findings
+    from capsmodel.studies.findings import Findings
 
 app = typer.Typer()
 
@@ -41,9 +41,9 @@ def study(
 ) -> None:
     """Train a set of variants on the same folds. The same command again resumes it and reuses what is finished."""
     from capsmodel.cli import report
-    from capsmodel.data import catalogue
-    from capsmodel.runs.studies import designs, planning, records
-    from capsmodel.runs.studies.findings import findings
+    from capsmodel.store import catalogue
+    from capsmodel.studies import designs, planning, records
+    from capsmodel.studies.findings import findings
 
     designs.design(kind)  # refused before a dataset is fetched
     if unassigned := [axis for axis in vary or () if "=" not in axis]:
@@ -87,7 +87,7 @@ def _print_json(found: "Findings") -> None:
 
 
 def _print_tables(found: "Findings") -> None:
-    from capsmodel.runs.studies import tables
+    from capsmodel.studies import tables
 
     typer.echo(f"{found.study.name}. {tables.conditions(found)}\nMean {found.metric} ± standard deviation, in percent:")
     for table in filter(None, (tables.variants(found), tables.choices(found))):

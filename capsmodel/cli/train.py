@@ -46,8 +46,8 @@ def train(
     """Train a model on the ten folds of a dataset."""
     from capsmodel import registry
     from capsmodel.cli import report
-    from capsmodel.data import catalogue
-    from capsmodel.runs import control
+    from capsmodel.execution import control
+    from capsmodel.store import catalogue
 
     method, overrides = registry.method(model), output.parse_assignments(assignments)
     graphs = catalogue.load(dataset)

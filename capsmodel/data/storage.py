@@ -1,20 +1,17 @@
-"""Datasets as bytes, and the workspace's copies of them, which are named by their content."""
+"""Datasets as bytes."""
 
 import hashlib
-import re
-from functools import lru_cache
 from itertools import chain
-from pathlib import Path
 from typing import Any, get_args
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from capsmodel import limits, workspace
+from capsmodel import limits
 from capsmodel.arrays import Array, Arrays, pack, unpack
 from capsmodel.data.dataset import Dataset, FoldScheme, NodeKind
 from capsmodel.data.graph import Graph
-from capsmodel.errors import CapsError, InputError
+from capsmodel.errors import InputError
 
 FORMAT = 1
 _TEXTS = ("ids", "labels", "edge_labels")
@@ -113,44 +110,7 @@ def _hash(content: bytes) -> str:
 
 
 def digest(dataset: Dataset) -> str:
-    """The hash that `keep` returns, without writing anything."""
+    """Names the dataset by its content."""
     if dataset not in _digests:
         _digests[dataset] = _hash(to_bytes(dataset))
     return _digests[dataset]
-
-
-def path(content_hash: str) -> Path:
-    if not re.fullmatch(r"[0-9a-f]{32}", content_hash):
-        raise InputError(f"{content_hash!r} is not the hash of a dataset.")
-    return workspace.home() / "datasets" / f"{content_hash}.safetensors"
-
-
-def keep(dataset: Dataset) -> str:
-    """Copy the dataset into the workspace, or repair its copy. Returns the hash under which `load` finds it."""
-    content = to_bytes(dataset)
-    _digests[dataset] = _hash(content)
-    file = path(_digests[dataset])
-    if not file.exists() or file.read_bytes() != content:
-        workspace.write_atomically(file, content)
-    return _digests[dataset]
-
-
-def load(content_hash: str) -> Dataset:
-    try:
-        dataset = read_file(path(content_hash))
-    except FileNotFoundError:
-        raise CapsError(f"The dataset {content_hash} is missing from the workspace.") from None
-    if digest(dataset) != content_hash:
-        raise CapsError(f"The dataset {content_hash} is damaged.")
-    return dataset
-
-
-def read_file(file: Path) -> Dataset:
-    """The dataset in `file`, from memory while the file stays as it is."""
-    status = file.stat()
-    return _read_file(file, status.st_mtime_ns, status.st_size)
-
-
-@lru_cache(maxsize=4)
-def _read_file(file: Path, *_version: int) -> Dataset:
-    return from_bytes(file.read_bytes())

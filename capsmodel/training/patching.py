@@ -21,7 +21,7 @@ class PatchSettings(NetworkSettings):
 
 def prepare(dataset: Dataset, settings: PatchSettings, task: Task, details: bool = False) -> Arrays:
     """The patches of every graph; `Patches(**prepared)` reads them. `details` is that of `rank_nodes`."""
-    from capsmodel.nn.patches import Patches  # numba and igraph, which a form of settings does without
+    from capsmodel.training.patches import Patches  # numba and igraph, which a form of settings does without
 
     def report(done: float) -> None:
         task.stop_if_asked()

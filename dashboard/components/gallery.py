@@ -7,10 +7,10 @@ import pandas as pd
 import streamlit as st
 
 from capsmodel.data.graph import Graph
+from capsmodel.plots.drawing.scene import Figure, lay_out, scene
+from capsmodel.plots.drawing.shading import Shading
 from dashboard import scripts
 from dashboard.components.export_menu import Table, footer
-from dashboard.drawing.scene import Figure, lay_out, scene
-from dashboard.drawing.shading import Shading
 
 MAX_TILE_NODES = 500
 

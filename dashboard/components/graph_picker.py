@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from capsmodel.runs.store import Run
+from capsmodel.store.runs import Run
 from dashboard import layout, selection
 from dashboard.queries import runs
 

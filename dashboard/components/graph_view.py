@@ -8,10 +8,10 @@ import streamlit as st
 
 from capsmodel.arrays import Array
 from capsmodel.data.graph import Graph
+from capsmodel.plots.drawing.scene import Figure, lay_out, node_name, scene
+from capsmodel.plots.drawing.shading import Shading
 from dashboard import scripts
 from dashboard.components.export_menu import footer
-from dashboard.drawing.scene import Figure, lay_out, node_name, scene
-from dashboard.drawing.shading import Shading
 
 _LIVE_EDGES = 200  # up to here nodes can be dragged; more edges than this are painted as one path
 

@@ -10,9 +10,9 @@ from capsmodel.arrays import Array
 from capsmodel.data.graph import Graph
 from capsmodel.explain import maps
 from capsmodel.explain.maps import Map
-from capsmodel.runs.store import Run
-from dashboard import palette
-from dashboard.charts.maps import Colouring, cells
+from capsmodel.plots import palette
+from capsmodel.plots.charts.maps import Colouring, cells
+from capsmodel.store.runs import Run
 from dashboard.components.chart import chart
 from dashboard.queries import channels, runs
 

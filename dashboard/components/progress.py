@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from capsmodel.runs import status
-from capsmodel.runs.store import Run
+from capsmodel.execution import status
+from capsmodel.store.runs import Run
 
 
 @st.fragment(run_every=1)

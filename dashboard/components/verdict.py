@@ -6,7 +6,7 @@ from html import escape
 import streamlit as st
 
 from capsmodel.arrays import Array
-from dashboard.palette import class_colour
+from capsmodel.plots.palette import class_colour
 from dashboard.text import literal
 
 _ABOUT = "The longest class capsule is the prediction. Lengths run from 0 to 1, and are not probabilities."

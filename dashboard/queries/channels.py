@@ -6,7 +6,7 @@ import streamlit as st
 from capsmodel.explain import channels as analysis
 from capsmodel.explain import faithfulness, maps
 from capsmodel.explain.maps import Atlas, Channel
-from capsmodel.runs.store import Run
+from capsmodel.store.runs import Run
 from dashboard.queries import runs
 
 DELETION_GRAPHS = 60  # test graphs a run

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from capsmodel.analysis.comparison import Comparison, Contender, Trial, group, pool
 from capsmodel.data.splits import FOLDS
 from capsmodel.evaluation import published
 from capsmodel.evaluation.metrics import Metric
-from capsmodel.runs.comparison import Board, Entry, Trial, group, pool
-from capsmodel.runs.store import Run
+from capsmodel.store.runs import Run
 
 
-def _provenance(entry: Entry) -> dict[str, object]:
+def _provenance(entry: Contender) -> dict[str, object]:
     return {
         "Folds": len(entry.trials),
         "Seeds": entry.seeds,
@@ -21,7 +21,7 @@ def _provenance(entry: Entry) -> dict[str, object]:
     }
 
 
-def results(entries: Sequence[Entry], metrics: Sequence[Metric]) -> pd.DataFrame:
+def results(entries: Sequence[Contender], metrics: Sequence[Metric]) -> pd.DataFrame:
     """A row per entry, as text for reading and for LaTeX."""
     return pd.DataFrame(
         {"Method": entry.label, **{m.title: entry.spread(m) for m in metrics}, **_provenance(entry)}
@@ -29,7 +29,7 @@ def results(entries: Sequence[Entry], metrics: Sequence[Metric]) -> pd.DataFrame
     )
 
 
-def by_fold(entries: Sequence[Entry], metrics: Sequence[Metric]) -> pd.DataFrame:
+def by_fold(entries: Sequence[Contender], metrics: Sequence[Metric]) -> pd.DataFrame:
     """A row per run and fold, unrounded, with the command that reproduces it."""
     return pd.DataFrame(
         {"method": entry.label, "dataset": trial.run.dataset_name, "run": trial.run.id, "seed": trial.run.seed}
@@ -49,7 +49,7 @@ def _predictions(trial: Trial) -> pd.DataFrame:
     return pd.DataFrame({**columns, "predicted": scores.argmax(axis=1), **named})
 
 
-def predictions(entry: Entry, folds_of: Entry | None = None) -> pd.DataFrame:
+def predictions(entry: Contender, folds_of: Contender | None = None) -> pd.DataFrame:
     """The test graphs of each fold under its lowest seed; only on the folds shared with `folds_of`, if given."""
     shared = sorted(entry.shared_folds(folds_of or entry))
     return pd.concat([_predictions(entry.trials[key][0]) for key in shared], ignore_index=True)
@@ -63,7 +63,7 @@ def named(table: pd.DataFrame, run: Run) -> pd.DataFrame:
     return table
 
 
-def every_prediction(entries: Sequence[Entry]) -> pd.DataFrame:
+def every_prediction(entries: Sequence[Contender]) -> pd.DataFrame:
     parts = [_predictions(trial).assign(method=entry.label) for entry in entries for trial in entry.every_trial]
     table = pd.concat(parts, ignore_index=True)
     return named(table[["method", *table.columns[:-1]]], entries[0].run)
@@ -91,7 +91,7 @@ def cells(runs: Sequence[Run]) -> pd.DataFrame:
         columns[f"{title} [{run.fold_keys[0][:6]}]" if title in columns else title] = same
     rows = []
     for title, same in columns.items():
-        entries, headline = pool(same), Board(tuple(same)).metrics[0]
+        entries, headline = pool(same), Comparison(tuple(same)).metrics[0]
         coverage = [frozenset(entry.trials) for entry in entries]
         usual = max(Counter(coverage).items(), key=lambda pair: (pair[1], len(pair[0])), default=[None])[0]
         for entry, folds in zip(entries, coverage, strict=True):

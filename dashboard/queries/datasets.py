@@ -10,7 +10,7 @@ from capsmodel.arrays import Array
 from capsmodel.data import duplicates, schemes, storage
 from capsmodel.data.dataset import Dataset
 from capsmodel.data.splits import Fold
-from capsmodel.runs.store import Run
+from capsmodel.store.runs import Run
 from dashboard.queries.runs import BY_RUN
 
 _KEYS: dict[Any, Any] = {**BY_RUN, Dataset: storage.digest}

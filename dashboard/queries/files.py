@@ -7,13 +7,13 @@ from uuid import uuid4
 
 import streamlit as st
 
+from capsmodel.analysis import predict, ranking
 from capsmodel.arrays import Array
 from capsmodel.data import importing, readers
 from capsmodel.data.graph import Graph
 from capsmodel.data.readers import Options, Reading
 from capsmodel.errors import InputError
-from capsmodel.runs import predict, ranking
-from capsmodel.runs.store import Run
+from capsmodel.store.runs import Run
 from dashboard.queries.runs import BY_RUN
 
 

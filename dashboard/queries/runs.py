@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from capsmodel import store
 from capsmodel.arrays import Array
 from capsmodel.data.dataset import Dataset
-from capsmodel.runs import store
-from capsmodel.runs.results import FoldResult
-from capsmodel.runs.store import Run
+from capsmodel.store.results import FoldResult
+from capsmodel.store.runs import Run
 from capsmodel.training.trace import CapsuleLayer, CapsuleModel
 
 SPLITS = ("test", "validation", "train")

@@ -8,9 +8,9 @@ import streamlit as st
 from capsmodel.arrays import Array
 from capsmodel.data.graph import Graph
 from capsmodel.explain import editing
-from capsmodel.runs.store import Run
+from capsmodel.plots.drawing.scene import Figure, lay_out, lay_out_like
+from capsmodel.store.runs import Run
 from capsmodel.training.trace import Trace
-from dashboard.drawing.scene import Figure, lay_out, lay_out_like
 from dashboard.queries import runs
 
 

@@ -6,7 +6,7 @@ import torch
 from torch_geometric.nn import GCNConv, GINConv, global_add_pool
 
 from capsmodel import registry
-from capsmodel.baselines import fitting, networks
+from capsmodel.baselines import network_training, networks
 from capsmodel.baselines.settings import LayerSettings
 from capsmodel.baselines.specs import METHODS
 from capsmodel.data.dataset import Dataset
@@ -44,7 +44,7 @@ def test_gcn_and_gin_equal_torch_geometrics_layers():
 @pytest.mark.parametrize("name", NETWORKS)
 def test_a_graphs_scores_do_not_depend_on_its_batch(name, monkeypatch):
     trainers = []
-    monkeypatch.setattr(fitting.Trainer, "run", lambda trainer: trainers.append(trainer))
+    monkeypatch.setattr(network_training.Trainer, "run", lambda trainer: trainers.append(trainer))
     registry.method(name).fit(job_for(name, toy_dataset(20)))
     network, collate = trainers[0].network.eval(), trainers[0].collate
     chosen = np.array([7, 2, 13, 4])

@@ -9,11 +9,11 @@ from capsmodel import registry
 from capsmodel.baselines.features import restore
 from capsmodel.baselines.selection import Selection
 from capsmodel.baselines.specs import METHODS
-from capsmodel.data import catalogue
 from capsmodel.data.dataset import Dataset
 from capsmodel.data.graph import Graph
 from capsmodel.data.splits import Fold, stratified_folds
 from capsmodel.evaluation import metrics
+from capsmodel.store import catalogue
 from capsmodel.training.method import Job
 from capsmodel.training.settings import Settings
 from capsmodel.training.task import Stopped, Task

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import pytest
 
 from benchmarks.browsing import Visitor, chromium, serving
-from capsmodel.data import catalogue
-from capsmodel.runs import control
-from capsmodel.runs.store import Run
+from capsmodel.execution import control
+from capsmodel.store import catalogue
+from capsmodel.store.runs import Run
 from tests.support import SHARED, require
 
 

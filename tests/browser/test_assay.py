@@ -6,8 +6,8 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from benchmarks.assay import thinned
-from capsmodel.data import catalogue
-from capsmodel.runs import control
+from capsmodel.execution import control
+from capsmodel.store import catalogue
 
 
 def upload(app, name, rows):

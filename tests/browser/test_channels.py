@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
-from capsmodel.runs import control
+from capsmodel.execution import control
 
 
 def open_tab(app, name):

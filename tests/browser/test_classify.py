@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
-from capsmodel.runs import control, store
+from capsmodel import store
+from capsmodel.execution import control
 from tests.support import ROOT
 
 SAMPLES = ROOT / "tests" / "data" / "samples"

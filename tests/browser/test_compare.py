@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
+from capsmodel import store
 from capsmodel.evaluation.metrics import confusion
-from capsmodel.runs import control, store
-from tests.runs.staging import stage
+from capsmodel.execution import control
+from tests.store.staging import stage
 from tests.support import toy_dataset
 
 

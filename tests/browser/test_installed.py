@@ -10,8 +10,8 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browsing import Visitor
-from capsmodel.runs import store
-from tests.runs.live import finish, until
+from capsmodel import store
+from tests.execution.live import finish, until
 from tests.support import ROOT, require
 
 

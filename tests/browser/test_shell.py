@@ -5,7 +5,8 @@ import sys
 from playwright.sync_api import expect
 
 from benchmarks.browsing import Visitor, serving
-from capsmodel.runs import control, results
+from capsmodel.execution import control
+from capsmodel.store import results
 from tests.support import ROOT
 
 FIRST_PAGE = """

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from capsmodel.runs.studies import records
+from capsmodel.studies import records
 
 
 def quick_runs(app):

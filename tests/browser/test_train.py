@@ -5,9 +5,10 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browsing import Visitor, serving
-from capsmodel.data import catalogue
-from capsmodel.runs import control, store
-from tests.runs.live import DATASET, WALK, finish, live_workspace, until, walk
+from capsmodel import store
+from capsmodel.execution import control
+from capsmodel.store import catalogue
+from tests.execution.live import DATASET, WALK, finish, live_workspace, until, walk
 from tests.support import ROOT
 
 

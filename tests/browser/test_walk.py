@@ -3,8 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
+from capsmodel import store
 from capsmodel.baselines.specs import QUICK
-from capsmodel.runs import control, store
+from capsmodel.execution import control
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from capsmodel.cli.main import run
-from tests.runs.staging import stage
+from tests.store.staging import stage
 from tests.support import toy_dataset
 
 NAMESAKE = replace(toy_dataset(100), name="NCI1")

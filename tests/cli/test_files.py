@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 import capsmodel
+from capsmodel.analysis import predict, ranking
 from capsmodel.cli.main import run
-from capsmodel.data import catalogue
-from capsmodel.runs import control, predict, ranking
+from capsmodel.execution import control
+from capsmodel.store import catalogue
 from tests.support import ROOT, SHARED, shared
 
 SAMPLES = ROOT / "tests" / "data" / "samples"

@@ -5,11 +5,11 @@ import sys
 
 import pytest
 
+from capsmodel import store
 from capsmodel.cli import main
-from capsmodel.data import catalogue
-from capsmodel.runs import results, store
-from tests.runs.live import DATASET, WALK, fitting
-from tests.runs.live import shared_workspace as shared_workspace
+from capsmodel.store import catalogue, results
+from tests.execution.live import DATASET, WALK, fitting
+from tests.execution.live import shared_workspace as shared_workspace
 
 TRAIN = ["train", "Toy", "--model", "walk", "--max-folds", "2"]
 

@@ -1,8 +1,9 @@
 from dataclasses import replace
 
-from capsmodel.runs import comparison, store
+from capsmodel import store
+from capsmodel.analysis import comparison
 from dashboard.queries import comparison as tables
-from tests.runs.staging import stage
+from tests.store.staging import stage
 from tests.support import toy_dataset
 
 TOY = toy_dataset(100)

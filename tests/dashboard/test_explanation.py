@@ -4,7 +4,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from capsmodel.data.graph import Graph
-from capsmodel.runs import control
+from capsmodel.execution import control
 from tests.support import toy_dataset
 
 VIEWS = ["Explanation", "All channels", "Routing", "What if", "Side by side"]
@@ -34,7 +34,7 @@ def runs(tmp_path_factory):
 
 
 def page(run, graph):
-    from dashboard.components.explanation import explanation
+    from dashboard.components.inspect import explanation
 
     explanation(run, 0, graph, key="odd")
 

@@ -2,7 +2,7 @@ import re
 
 import numpy as np
 
-from dashboard.charts.maps import Colouring, cells, enlarged
+from capsmodel.plots.charts.maps import Colouring, cells, enlarged
 
 POINTS = np.column_stack([np.arange(101), np.arange(101) % 2]).astype(np.float32)
 CLASSES = Colouring("Class", np.where(POINTS[:, 1], "odd", "even"), {"even": "blue", "odd": "orange"})

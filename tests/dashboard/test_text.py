@@ -1,6 +1,7 @@
 import pytest
 
-from dashboard.text import chart_text, literal
+from capsmodel.plots.text import chart_text
+from dashboard.text import literal
 
 
 @pytest.mark.parametrize("text", ["PTC_MR", "class -1", "Café, größer (48%).", "Got 'x.csv': 1,017 rows"])

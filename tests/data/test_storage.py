@@ -7,6 +7,7 @@ from capsmodel.arrays import pack, unpack
 from capsmodel.data import molecules, storage
 from capsmodel.data.graph import Graph
 from capsmodel.errors import CapsError
+from capsmodel.store import datasets
 from tests.support import toy_dataset
 
 
@@ -17,7 +18,7 @@ def test_every_field_survives():
     graphs = (full, Graph.from_pairs(1, []), molecules.from_smiles("c1ccccc1[O-]", "phenolate"))
     details = {"groups": ("a", "b", "a"), "label_codes": {"0": "C"}, "cleaning": ("desalt",), "fold_scheme": "group"}
     dataset = replace(toy_dataset(3), graphs=graphs, **details)
-    loaded = storage.load(storage.keep(dataset))
+    loaded = datasets.load(datasets.keep(dataset))
     for before, after in zip(graphs, loaded.graphs, strict=True):
         np.testing.assert_equal(vars(after), vars(before))
     np.testing.assert_equal(vars(loaded) | {"graphs": ()}, vars(dataset) | {"graphs": ()})
@@ -27,7 +28,7 @@ def test_the_hash_follows_the_content():
     dataset = toy_dataset()
     assert (
         storage.digest(toy_dataset())
-        == storage.keep(dataset)
+        == datasets.keep(dataset)
         != storage.digest(replace(dataset, targets=1 - dataset.targets))
     )
 
@@ -50,8 +51,8 @@ def test_foreign_bytes_are_checked(change, cause):
 
 
 def test_a_damaged_copy_is_noticed_and_repaired():
-    file = storage.path(content_hash := storage.keep(toy_dataset()))
+    file = datasets.path(content_hash := datasets.keep(toy_dataset()))
     file.write_bytes(file.read_bytes().replace(b"toy 1", b"joy 1"))
     with pytest.raises(CapsError, match="damaged"):
-        storage.load(content_hash)
-    assert len(storage.load(storage.keep(toy_dataset()))) == 60
+        datasets.load(content_hash)
+    assert len(datasets.load(datasets.keep(toy_dataset()))) == 60

@@ -2,7 +2,7 @@
 
 from torch import Tensor, nn
 
-from capsmodel.models.capsgnn.fitting import inputs_for, prepare
+from capsmodel.models.capsgnn.implementation import inputs_for, prepare
 from capsmodel.models.capsgnn.network import CapsGNN, Parts, build_encoder, encode
 from capsmodel.models.capsgnn.settings import CapsGNNSettings
 from capsmodel.models.capsgnn.trained import is_compiled

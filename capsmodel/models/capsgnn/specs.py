@@ -30,7 +30,7 @@ CAPSGNN = Method(
     family="capsules",
     summary="Node capsules from message passing, weighted by attention and routed to graph and class capsules.",
     settings=CapsGNNSettings,
-    implementation="capsmodel.models.capsgnn.fitting:STANDARD",
+    implementation="capsmodel.models.capsgnn.implementation:STANDARD",
     cost=_cost,
     presets={"tuned": tuned, "paper": paper},
     prepare_depends_on=("structure",),
@@ -55,7 +55,7 @@ def variant(name: str, *, title: str | None = None, summary: str = "A variant of
     An encoder is a module built from an `EncoderShape` that maps a `GraphBatch` to capsules. The other two are
     subclasses: of `Attention`, overriding `logits`, and of `Routing`, overriding `couple`.
     """
-    from capsmodel.models.capsgnn.fitting import Implementation
+    from capsmodel.models.capsgnn.implementation import Implementation
     from capsmodel.models.capsgnn.network import Parts
 
     implementation = Implementation(Parts(**parts))

@@ -15,10 +15,10 @@ from torch import Tensor
 from capsmodel import limits
 from capsmodel.arrays import Array
 from capsmodel.data.graph import Graph
-from capsmodel.nn.patches import Patches
 from capsmodel.training.inputs import Inputs, Vocabulary
 from capsmodel.training.loop import chunks
 from capsmodel.training.method import Job
+from capsmodel.training.patches import Patches
 
 
 @dataclass(frozen=True)

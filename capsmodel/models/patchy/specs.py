@@ -46,7 +46,7 @@ def check_weight(settings: PatchySettings, width: int, labels: int) -> int:
 
 
 def _cost(data: Statistics, settings: PatchySettings) -> Cost:
-    from capsmodel.nn.ranking import check_size  # imports igraph
+    from capsmodel.training.ordering import check_size  # imports igraph
 
     check_size(data.max_nodes, 0, settings.ordering)
     width = math.ceil(settings.coverage * data.mean_nodes)
@@ -74,7 +74,7 @@ def _cost(data: Statistics, settings: PatchySettings) -> Cost:
 
 
 _SHARED: dict[str, Any] = {
-    "implementation": "capsmodel.models.patchy.fitting",
+    "implementation": "capsmodel.models.patchy.implementation",
     "cost": _cost,
     "prepare_depends_on": ("ordering", "patch_size", "details"),
 }

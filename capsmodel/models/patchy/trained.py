@@ -15,7 +15,7 @@ from capsmodel.data.graph import Graph
 from capsmodel.models.patchy import sketch
 from capsmodel.models.patchy.capsules import PatchyCapsules
 from capsmodel.models.patchy.inputs import Collator, PatchBatch, PatchVocabulary
-from capsmodel.nn.patches import Patches
+from capsmodel.training.patches import Patches
 from capsmodel.training.trace import CapsuleLayer, Capsules, NodeMeasure, Reconstruction, RoutingRound, Trace
 
 _FAINT = 1e-12  # keeps weights summing to 1 when every capsule is silenced

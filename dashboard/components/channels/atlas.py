@@ -6,9 +6,10 @@ import streamlit as st
 from capsmodel.arrays import Array
 from capsmodel.explain import maps
 from capsmodel.explain.maps import Channel
-from capsmodel.runs.store import Run
-from dashboard import layout, palette, selection
-from dashboard.charts.maps import Colouring, cells, enlarged
+from capsmodel.plots import palette
+from capsmodel.plots.charts.maps import Colouring, cells, enlarged
+from capsmodel.store.runs import Run
+from dashboard import layout, selection
 from dashboard.components.channels.choices import channel_picker, graph_gallery
 from dashboard.components.chart import chart
 from dashboard.components.graph_picker import graph_titles

@@ -4,9 +4,10 @@ import numpy as np
 import streamlit as st
 
 from capsmodel.explain import channels as analysis
-from capsmodel.runs.store import Run
-from dashboard import palette, selection
-from dashboard.charts.channels import tracked_bars
+from capsmodel.plots import palette
+from capsmodel.plots.charts.channels import tracked_bars
+from capsmodel.store.runs import Run
+from dashboard import selection
 from dashboard.components.channels.choices import channel_picker, graph_gallery
 from dashboard.components.chart import chart
 from dashboard.components.gallery import Tile, gallery

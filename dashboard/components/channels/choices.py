@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 from capsmodel.arrays import Array
 from capsmodel.explain.maps import Channel
-from capsmodel.runs.store import Run
-from dashboard import palette, selection
+from capsmodel.plots import palette
+from capsmodel.store.runs import Run
+from dashboard import selection
 from dashboard.components.gallery import Tile, gallery
 from dashboard.components.graph_picker import graph_titles
 from dashboard.queries import runs

@@ -4,9 +4,9 @@ import numpy as np
 import streamlit as st
 
 from capsmodel.explain import channels as analysis
-from capsmodel.runs.store import Run
+from capsmodel.plots.charts.channels import sweep_lines
+from capsmodel.store.runs import Run
 from dashboard import layout, selection
-from dashboard.charts.channels import sweep_lines
 from dashboard.components.chart import chart
 from dashboard.components.graph_picker import graph_titles
 from dashboard.queries import runs

@@ -6,7 +6,7 @@ import streamlit as st
 
 from capsmodel.data.spreadsheet import csv_bytes
 from capsmodel.explain import channels as analysis
-from capsmodel.runs.store import Run
+from capsmodel.store.runs import Run
 from dashboard import selection
 from dashboard.queries import channels, runs
 

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from capsmodel.execution import control, status
 from capsmodel.explain import maps
 from capsmodel.explain.channels import class_distances, held_out
-from capsmodel.runs import control, status
-from capsmodel.runs.store import Run
-from dashboard.charts.maps import cells
+from capsmodel.plots.charts.maps import cells
+from capsmodel.store.runs import Run
 from dashboard.components.chart import chart
 from dashboard.components.maps import PERPLEXITY, await_tsne, by_class, maps_now, points_table
 from dashboard.queries import channels, runs

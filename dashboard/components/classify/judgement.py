@@ -2,16 +2,18 @@
 
 import streamlit as st
 
-from capsmodel.data import catalogue
+from capsmodel.analysis import predict
+from capsmodel.analysis.predict import Prediction
 from capsmodel.data.elements import labels_of, node_kind
 from capsmodel.data.graph import Graph
-from capsmodel.runs import control, predict
-from capsmodel.runs.predict import Prediction
-from capsmodel.runs.store import Run
-from dashboard import layout, palette, selection
-from dashboard.components.explanation import explanation
+from capsmodel.execution import control
+from capsmodel.plots import palette
+from capsmodel.store import catalogue
+from capsmodel.store.runs import Run
+from dashboard import layout, selection
 from dashboard.components.gallery import Tile, gallery
 from dashboard.components.graph_view import graph_view
+from dashboard.components.inspect import explanation
 from dashboard.components.maps import place_on_maps
 from dashboard.components.verdict import verdict_card
 from dashboard.queries import runs

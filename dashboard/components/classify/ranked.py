@@ -6,16 +6,16 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from capsmodel.analysis import ranking
+from capsmodel.analysis.ranking import Ranking
 from capsmodel.data.spreadsheet import csv_bytes
 from capsmodel.evaluation import calibration
-from capsmodel.runs import ranking
-from capsmodel.runs.ranking import Ranking
-from capsmodel.runs.store import Run
-from dashboard import palette
-from dashboard.charts import datasets as charts
+from capsmodel.plots import palette
+from capsmodel.plots.charts import datasets as charts
+from capsmodel.plots.drawing import shading
+from capsmodel.store.runs import Run
 from dashboard.components.chart import chart
 from dashboard.components.gallery import Tile, gallery
-from dashboard.drawing import shading
 from dashboard.queries import datasets, files
 from dashboard.queries.files import Request
 from dashboard.text import literal

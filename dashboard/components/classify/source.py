@@ -8,7 +8,7 @@ import streamlit as st
 
 from capsmodel.data.dataset import Dataset
 from capsmodel.data.graph import Graph
-from capsmodel.runs.store import Run
+from capsmodel.store.runs import Run
 from dashboard.components.reading import FORMATS
 from dashboard.queries import runs
 from dashboard.queries.files import Source

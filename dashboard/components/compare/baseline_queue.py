@@ -7,18 +7,18 @@ from typing import get_args
 import streamlit as st
 
 from capsmodel import registry
+from capsmodel.analysis.comparison import Comparison
 from capsmodel.baselines.specs import QUICK
 from capsmodel.errors import InputError
-from capsmodel.runs import control, status
-from capsmodel.runs.comparison import Board
-from capsmodel.runs.status import State
-from capsmodel.runs.store import Run
+from capsmodel.execution import control, status
+from capsmodel.execution.status import State
+from capsmodel.store.runs import Run
 from capsmodel.training.method import Cost, Family
 from dashboard.queries import runs
 from dashboard.text import literal
 
 
-def baseline_buttons(board: Board, states: Mapping[str, State]) -> None:
+def baseline_buttons(board: Comparison, states: Mapping[str, State]) -> None:
     """One click for the quick baselines that are missing, and a choice of all the others."""
     fullest = board.fullest
     present = {
@@ -72,7 +72,7 @@ def _start(beside: Run, methods: Iterable[str]) -> None:
     st.rerun()
 
 
-def unfinished(board: Board, states: Mapping[str, State]) -> None:
+def unfinished(board: Comparison, states: Mapping[str, State]) -> None:
     """Progress while runs are training, and why a method's latest run failed."""
     for run in {run.method: run for run in reversed(board.runs)}.values():
         if states[run.id].status == "failed":

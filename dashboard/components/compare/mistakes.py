@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from capsmodel.analysis.comparison import Comparison, Contender
 from capsmodel.arrays import Array
 from capsmodel.evaluation import metrics
-from capsmodel.runs.comparison import Board, Entry
-from dashboard import palette, selection
-from dashboard.charts import comparison as charts
+from capsmodel.plots import palette
+from capsmodel.plots.charts import comparison as charts
+from dashboard import selection
 from dashboard.components.chart import chart
 from dashboard.components.compare.standings import pick_entry
 from dashboard.components.gallery import Tile, gallery
@@ -20,7 +21,7 @@ from dashboard.queries import runs
 from dashboard.text import literal
 
 
-def confusions(board: Board, entries: Sequence[Entry], subject: Entry) -> None:
+def confusions(board: Comparison, entries: Sequence[Contender], subject: Contender) -> None:
     matrix, pictures = st.columns([2, 3], gap="large")
     with matrix:
         entry = pick_entry("Predictions of", entries, subject)
@@ -55,7 +56,7 @@ def _clicked_cell(counts: Array) -> tuple[int, int]:
     return divmod(int((counts - np.diag(counts.diagonal())).argmax()), len(counts))
 
 
-def disagreements(board: Board, entries: Sequence[Entry], subject: Entry) -> None:
+def disagreements(board: Comparison, entries: Sequence[Contender], subject: Contender) -> None:
     row = st.container(horizontal=True, vertical_alignment="bottom")
     with row:
         first = pick_entry("First method", entries, subject)
@@ -89,7 +90,7 @@ def disagreements(board: Board, entries: Sequence[Entry], subject: Entry) -> Non
     _pictures(board, found, notes, "disputed", 12)
 
 
-def _pictures(board: Board, found: pd.DataFrame, notes: Sequence[str], key: str, at_once: int) -> None:
+def _pictures(board: Comparison, found: pd.DataFrame, notes: Sequence[str], key: str, at_once: int) -> None:
     """A page of the graphs in a table of predictions. A click opens one in the fold that tested it."""
     if found.empty:
         return

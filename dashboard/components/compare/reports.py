@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 import pandas as pd
 import streamlit as st
 
+from capsmodel.analysis.comparison import Comparison, Contender
 from capsmodel.data.spreadsheet import csv_bytes
-from capsmodel.runs.comparison import Board, Entry
-from capsmodel.runs.store import Run
+from capsmodel.store.runs import Run
 from dashboard.components.compare.standings import show_table
 from dashboard.queries import comparison as tables
 
@@ -52,7 +52,7 @@ def all_datasets(runs: Sequence[Run]) -> None:
         show_table(cells)
 
 
-def exports(board: Board, entries: Sequence[Entry]) -> None:
+def exports(board: Comparison, entries: Sequence[Contender]) -> None:
     def results() -> pd.DataFrame:
         return tables.results(entries, board.metrics)
 

@@ -6,20 +6,21 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from capsmodel.analysis.comparison import Comparison, Contender, rank
 from capsmodel.evaluation.metrics import Metric
 from capsmodel.evaluation.paired import CONFIDENCE
-from capsmodel.runs.comparison import Board, Entry, rank
+from capsmodel.plots.charts import comparison as charts
+from capsmodel.plots.text import chart_text
 from dashboard import selection
-from dashboard.charts import comparison as charts
 from dashboard.components.chart import chart
 from dashboard.queries import comparison as tables
 from dashboard.queries import runs
-from dashboard.text import chart_text, literal
+from dashboard.text import literal
 
 CROWD = 8  # more variants than this, as from a search, are hidden at first
 
 
-def pick_board(boards: Sequence[Board]) -> Board:
+def pick_board(boards: Sequence[Comparison]) -> Comparison:
     """The board of the selected run. Picking another selects one of its runs, a capsule model if it has one."""
     asked = selection.get("run")
     by_run = {max(board.runs, key=lambda run: (run.id == asked, run.has_capsules)).id: board for board in boards}
@@ -30,20 +31,20 @@ def pick_board(boards: Sequence[Board]) -> Board:
     return by_run[selection.picker("run", "Dataset and folds", titles, width=380, help=about)]
 
 
-def pick_metric(board: Board) -> Metric:
+def pick_metric(board: Comparison) -> Metric:
     metrics = {metric.title: metric for metric in board.metrics}
     about = "\n".join(f"- **{metric.title}**: {metric.about}" for metric in board.metrics)
     return metrics[st.selectbox("Metric", list(metrics), width=180, help=about)]
 
 
-def pick_entry(label: str, entries: Sequence[Entry], default: Entry) -> Entry:
+def pick_entry(label: str, entries: Sequence[Contender], default: Contender) -> Contender:
     labels = {entry.label: entry for entry in entries}
     # The list is sorted by name, so that it holds still while new folds change the ranking.
     options = sorted(labels, key=str.lower)
     return labels[st.selectbox(label, options, options.index(default.label), width=280)]
 
 
-def shown_entries(board: Board, subject: Entry, metric: Metric) -> list[Entry]:
+def shown_entries(board: Comparison, subject: Contender, metric: Metric) -> list[Contender]:
     """Best first. A crowd of variants waits behind a switch."""
     entries = board.entries
     variants = [entry for entry in entries if entry.run.changed and entry is not subject]
@@ -52,13 +53,13 @@ def shown_entries(board: Board, subject: Entry, metric: Metric) -> list[Entry]:
     return rank(entries, metric)
 
 
-def _floor(board: Board, metric: Metric) -> float:
+def _floor(board: Comparison, metric: Metric) -> float:
     """What a constant answer scores on the whole dataset."""
     counts = np.array(board.fullest.class_counts)
     return metric.scale * metric.measure(np.tile(counts, (counts.sum(), 1)), runs.dataset(board.fullest).targets)
 
 
-def rare_class_note(board: Board) -> None:
+def rare_class_note(board: Comparison) -> None:
     """Where a class is rare, why accuracy is not the measure."""
     if (rare := board.fullest.rare) is not None:
         share = board.fullest.class_counts[rare] / sum(board.fullest.class_counts)
@@ -69,7 +70,7 @@ def rare_class_note(board: Board) -> None:
         )
 
 
-def finding(subject: Entry, entries: Sequence[Entry], metric: Metric) -> None:
+def finding(subject: Contender, entries: Sequence[Contender], metric: Metric) -> None:
     """The page's answer: `subject` against the best baseline."""
     if (rival := subject.rival(entries)) is None:
         st.markdown(f"{literal(subject.label)} has nothing to be compared with on these folds yet.")
@@ -78,7 +79,7 @@ def finding(subject: Entry, entries: Sequence[Entry], metric: Metric) -> None:
         st.markdown(f"{first}. **{verdict}**" if first else verdict)
 
 
-def _rows(board: Board, entries: Sequence[Entry], metric: Metric) -> list[charts.Row]:
+def _rows(board: Comparison, entries: Sequence[Contender], metric: Metric) -> list[charts.Row]:
     rows, total = [], board.fullest.fold_count
     for entry in entries:
         mean, std = metric.scale * np.array(entry.result(metric))
@@ -88,7 +89,7 @@ def _rows(board: Board, entries: Sequence[Entry], metric: Metric) -> list[charts
     return rows
 
 
-def ranking(board: Board, entries: Sequence[Entry], metric: Metric) -> None:
+def ranking(board: Comparison, entries: Sequence[Contender], metric: Metric) -> None:
     rows, axis = _rows(board, entries, metric), f"{metric.title} on test graphs"
     chart(
         charts.intervals(rows, axis, _floor(board, metric), "Majority floor", f".{metric.digits}f"),
@@ -114,7 +115,7 @@ def show_table(table: pd.DataFrame) -> None:
     st.dataframe(table, hide_index=True, column_config=columns, height="content" if len(table) <= 30 else "auto")
 
 
-def differences(entries: Sequence[Entry], subject: Entry, metric: Metric) -> None:
+def differences(entries: Sequence[Contender], subject: Contender, metric: Metric) -> None:
     subject = pick_entry("Method", entries, subject)
     rows, lines = [], []
     for other in entries:
@@ -141,7 +142,7 @@ def differences(entries: Sequence[Entry], subject: Entry, metric: Metric) -> Non
     st.markdown("\n".join(f"- {literal(sentence)}" for sentence in table["finding"]))
 
 
-def times(board: Board, entries: Sequence[Entry], metric: Metric) -> None:
+def times(board: Comparison, entries: Sequence[Contender], metric: Metric) -> None:
     rows, seconds = _rows(board, entries, metric), [entry.seconds for entry in entries]
     chart(
         charts.against_time(rows, seconds, metric.title),

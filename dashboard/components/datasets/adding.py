@@ -6,11 +6,12 @@ from statistics import median
 
 import streamlit as st
 
-from capsmodel.data import catalogue, classes
+from capsmodel.data import classes
 from capsmodel.data.importing import Recipe
 from capsmodel.data.readers import Options, Reading
 from capsmodel.data.readers.text import number
 from capsmodel.errors import InputError
+from capsmodel.store import catalogue
 from dashboard.components.datasets.overview import class_card
 from dashboard.components.reading import FORMATS, understood
 from dashboard.queries import files

@@ -3,8 +3,8 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from capsmodel.data import catalogue
 from capsmodel.data.dataset import Dataset
+from capsmodel.store import catalogue
 from dashboard import layout
 from dashboard.text import literal
 

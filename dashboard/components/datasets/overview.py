@@ -9,9 +9,10 @@ import streamlit as st
 from capsmodel.data import schemes
 from capsmodel.data.dataset import Dataset
 from capsmodel.errors import InputError
+from capsmodel.plots import palette
+from capsmodel.plots.charts import datasets as charts
 from capsmodel.training import balance
-from dashboard import layout, palette
-from dashboard.charts import datasets as charts
+from dashboard import layout
 from dashboard.components.chart import chart
 from dashboard.components.gallery import Tile, gallery
 from dashboard.components.verdict import bars

@@ -1,0 +1,70 @@
+"""Which fold starts next."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import psutil
+
+from capsmodel.errors import InputError
+from capsmodel.execution.queue import QueuedFold
+
+PROCESSES = "CAPSMODEL_PROCESSES"
+SHORT_SECONDS = 3.0
+_PROCESS_BYTES = 400 * 2**20  # Python and torch, before any data
+
+
+@dataclass(frozen=True)
+class Capacity:
+    """What the folds that run in one place may take together."""
+
+    slots: int
+    spare: bool = False  # a short fold may start although long ones hold every slot
+    memory: float = float("inf")
+
+
+def process_cap() -> int | None:
+    cap = os.environ.get(PROCESSES, "").strip()
+    if cap and not (cap.isdecimal() and int(cap) > 0):
+        raise InputError(f"{PROCESSES} must be a whole number of at least 1. Got {cap!r}.")
+    return int(cap) if cap else None
+
+
+def local_slots() -> int:
+    """How many folds this machine trains at once."""
+    from dask.system import CPU_COUNT  # respects affinity and a container's quota
+
+    return process_cap() or CPU_COUNT
+
+
+def local_capacity(held_bytes: float) -> Capacity:
+    """`held_bytes` is the memory that the worker's children have now."""
+    return Capacity(local_slots(), process_cap() is None, 0.9 * (psutil.virtual_memory().available + held_bytes))
+
+
+def choose(
+    waiting: Sequence[QueuedFold],
+    running: Sequence[QueuedFold],
+    served: Mapping[str, float],
+    capacity: Capacity,
+    is_prepared: Callable[[QueuedFold], bool],
+) -> QueuedFold | None:
+    """The next fold of the run that has been served the fewest seconds; among equals, of the oldest.
+
+    So a run's first fold starts in the order of submission, and short runs pass a long one's remaining folds.
+    """
+    under_way = {entry.preparation for entry in running if entry.prepare_seconds > 1 and not is_prepared(entry)}
+    ready = [entry for entry in waiting if entry.preparation not in under_way]
+    if len(running) >= capacity.slots:
+        if (
+            not capacity.spare
+            or len(running) > capacity.slots
+            or any(entry.seconds <= SHORT_SECONDS for entry in running)
+        ):
+            return None
+        ready = [entry for entry in ready if entry.seconds <= SHORT_SECONDS]
+    ready.sort(key=lambda entry: (served.get(entry.run, 0.0), entry.id))
+    free = capacity.memory - sum(entry.memory + _PROCESS_BYTES for entry in running)
+    # Only short folds may pass one that waits for memory, or it could wait for ever.
+    candidates = [*ready[:1], *(entry for entry in ready if entry.seconds <= SHORT_SECONDS)]
+    return next((entry for entry in candidates if not running or entry.memory + _PROCESS_BYTES <= free), None)

@@ -1,0 +1,1 @@
+"""Drawings and charts from data, for pages and notebooks alike."""

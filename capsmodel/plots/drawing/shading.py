@@ -1,0 +1,65 @@
+"""What the colour and size of nodes mean."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from capsmodel.arrays import Array
+from capsmodel.plots import palette
+
+
+@dataclass(frozen=True, eq=False)
+class Shading:
+    """A number per node: no colour at `floor`, the full `colour` at `limit`, and `opposite` at -`limit`."""
+
+    title: str
+    values: Array  # (N,)
+    limit: float
+    colour: str = palette.ACCENT
+    opposite: str | None = None
+    floor: float = 0.0
+    unit: str = ""
+    uniform: float | None = None  # a value to mark on the legend as "uniform"
+    legend: bool = True
+
+    @property
+    def tones(self) -> Array:
+        """The values on a scale from -1 to 1."""
+        return np.clip((self.values - self.floor) / (self.limit - self.floor or 1), -1, 1)
+
+    def tint(self, node: int) -> str:
+        return self.opposite if self.opposite and self.values[node] < 0 else self.colour
+
+    def describe(self, value: float) -> str:
+        if not self.opposite:
+            return f"{value:.2f}{self.unit}"
+        decimals = max(3, 1 - math.floor(math.log10(self.limit or 1)))  # the shares of a large graph are tiny
+        return f"{value:+.{decimals}f}"
+
+
+def relative(title: str, shares: Array, limit: float | None = None) -> Shading:
+    """Shares of a total of 1, such as attention, as multiples of the uniform share."""
+    values = shares * len(shares)
+    # The scale has a least width, so that flat attention looks flat.
+    floor = 0.0 if limit else min(0.8, float(values.min()))
+    return Shading(title, values, limit or max(1.2, _top(values)), floor=floor, unit="×", uniform=1.0)
+
+
+def signed(
+    title: str, values: Array, colour: str, opposite: str = palette.MUTED, limit: float | None = None
+) -> Shading:
+    """Evidence for (`colour`) and against (`opposite`). Give drawings one `limit` to put them on one scale."""
+    return Shading(title, values, limit or _top(np.abs(values)), colour, opposite)
+
+
+def on_one_scale(shadings: Sequence[Shading]) -> list[Shading]:
+    limit = max((shading.limit for shading in shadings), default=0)
+    floor = min((shading.floor for shading in shadings), default=0)
+    return [replace(shading, floor=floor, limit=limit) for shading in shadings]
+
+
+def _top(values: Array) -> float:
+    """The largest value; in a large graph, one outlier in a hundred may go off the scale."""
+    return float(np.quantile(values, 0.99, method="higher") or values.max())

@@ -1,1 +1,0 @@
-"""The run store, its queue and the workers that empty it."""

@@ -1,0 +1,93 @@
+"""A real scheduler and two real Dask workers on loopback, which see nothing of the workspace."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from capsmodel.execution import control
+from tests.execution.live import DATASET, PATIENCE, assert_same_results, finish, fitting, is_gone, until, walk
+from tests.execution.live import shared_workspace as shared_workspace
+
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    """The scheduler's address and the Dask workers."""
+    folder, started = tmp_path_factory.mktemp("cluster"), []
+    environment = os.environ | {"CAPSMODEL_HOME": str(folder / "unused"), "CAPSMODEL_PLUGINS": ""}
+
+    def dask(*arguments):
+        command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK]
+        started.append(psutil.Popen(command, cwd=folder, env=environment, stderr=subprocess.DEVNULL))
+        return started[-1]
+
+    try:
+        dask("scheduler", "--port", "0", "--scheduler-file", file := folder / "scheduler.json")
+        until(lambda: file.exists() and file.read_text().endswith("\n}"))
+        address = json.loads(file.read_text())["address"]
+        yield address, [dask("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2)]
+        assert not (folder / "unused").exists()
+    finally:
+        for process in started:
+            if process.poll() is None:
+                process.kill()
+            process.wait()
+
+
+def children(workers):
+    return [child for worker in workers for child in worker.children()]
+
+
+def test_cancel_and_resume_work_as_they_do_locally(cluster, tmp_path):
+    address, workers = cluster
+    run = walk(2, scheduler=address, gate=str(tmp_path / "open"))
+    fitting(run, folds=2)
+    remote = {child.pid for child in children(workers)}
+    control.cancel(run)
+    assert finish(walk(scheduler=address)).summary(0).chosen["process"] in {child.pid for child in children(workers)}
+    assert (control.state(run).status, len(remote)) == ("cancelled", 2)
+    (tmp_path / "open").touch()
+    control.resume(run, scheduler=address)
+    assert_same_results(finish(run), finish(walk(2)))
+    assert run.summary(0).chosen["resumed at"] == 1
+
+
+def test_capsgnn_gives_the_local_result(cluster):
+    choices = {"overrides": {"epochs": 3}, "max_folds": 1}
+    remote = control.submit(DATASET, "capsgnn", scheduler=cluster[0], **choices)
+    assert_same_results(finish(remote), finish(control.submit(DATASET, "capsgnn", **choices)))
+
+
+def test_no_fold_goes_on_out_there_when_the_local_worker_dies(cluster, tmp_path):
+    run = walk(2, scheduler=cluster[0], gate=str(tmp_path / "shut"))
+    psutil.Process(fitting(run, folds=2).worker_pid).kill()
+    until(lambda: all(map(is_gone, children(cluster[1]))))
+    assert control.state(run).status == "interrupted"
+
+
+def test_a_dask_worker_killed_in_mid_fold_changes_no_result(cluster, tmp_path):
+    address, (victim, _) = cluster
+    run = walk(3, scheduler=address, epochs=5, gate=str(tmp_path / "open"))
+    fitting(run, folds=2)
+    (orphan,) = victim.children()
+    victim.kill()
+    until(lambda: is_gone(orphan))
+    (tmp_path / "open").touch()
+    assert_same_results(finish(run), finish(walk(3, epochs=5)))
+    assert sorted(summary.chosen["resumed at"] for summary in run.summaries().values()) == [0, 0, 1]
+
+
+def test_a_scheduler_that_does_not_answer_fails_only_its_own_run():
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        lost = walk(2, scheduler=f"tcp://127.0.0.1:{reserved.getsockname()[1]}")
+        finish(walk())
+        assert "cannot be reached" in control.wait(lost, timeout=PATIENCE).error
+    control.resume(lost)
+    finish(lost)

@@ -1,0 +1,56 @@
+from dataclasses import fields
+
+import pytest
+
+from capsmodel.errors import InputError
+from capsmodel.execution import scheduling
+from capsmodel.execution.queue import QueuedFold
+from capsmodel.execution.scheduling import Capacity
+
+GIB = 2**30
+
+
+def entry(number, run, seconds=60, memory=0, prepare_seconds=0):
+    given = {"id": number, "run": run, "seconds": seconds, "memory": memory, "prepare_seconds": prepare_seconds}
+    return QueuedFold(**dict.fromkeys(field.name for field in fields(QueuedFold)) | given | {"preparation": run})
+
+
+def choose(waiting, running=(), served=None, capacity=None, prepared=False):
+    chosen = scheduling.choose(waiting, running, served or {}, capacity or Capacity(2), lambda _: prepared)
+    return chosen and chosen.run
+
+
+def test_the_first_fold_of_the_oldest_run_starts_first_and_then_the_short_runs():
+    long, short = entry(1, "long"), entry(11, "short", seconds=1)
+    assert choose([short, long]) == "long"
+    assert choose([short, long], [long], {"long": 60, "short": 9}) == "short"
+
+
+def test_one_short_fold_may_join_long_ones_that_hold_every_slot():
+    long, short, spare = entry(1, "long"), entry(11, "short", seconds=1), Capacity(2, spare=True)
+    assert choose([long, short], [long, long], capacity=spare) == "short"
+    assert choose([long], [long, long], capacity=spare) is None
+    assert choose([short], [long, short], capacity=spare) is None
+    assert choose([short], [long, long]) is None
+
+
+def test_folds_wait_for_memory_but_one_always_runs():
+    large, medium, short = entry(1, "large", memory=5 * GIB), entry(2, "medium", memory=GIB), entry(3, "short", 1)
+    capacity = Capacity(4, memory=8 * GIB)
+    assert choose([large, medium], [large], capacity=capacity) is None
+    assert choose([large, medium, short], [large], capacity=capacity) == "short"
+    assert choose([large], capacity=Capacity(4, memory=GIB)) == "large"
+
+
+def test_a_slow_preparation_is_done_by_one_fold_while_other_runs_go_ahead():
+    patches, other = entry(1, "patches", prepare_seconds=30), entry(11, "other")
+    assert choose([patches, other], [patches]) == "other"
+    assert choose([patches, other], [patches], prepared=True) == "patches"
+
+
+def test_the_environment_caps_the_processes(monkeypatch):
+    monkeypatch.setenv("CAPSMODEL_PROCESSES", "3")
+    assert (scheduling.local_capacity(0).slots, scheduling.local_capacity(0).spare) == (3, False)
+    monkeypatch.setenv("CAPSMODEL_PROCESSES", "many")
+    with pytest.raises(InputError, match="CAPSMODEL_PROCESSES"):
+        scheduling.local_slots()

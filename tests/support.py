@@ -1,6 +1,7 @@
 """What tests of every part share."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 
 from capsmodel.data.dataset import Dataset
 from capsmodel.data.graph import Graph
+from capsmodel.data.targets import Numbers
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -43,3 +45,22 @@ def toy_dataset(size=60, classes=2, seed=0):
         labels = tuple(random.choice(["C", *["NOSPFI"[target]] * 2], nodes).tolist())
         graphs.append(Graph.from_pairs(nodes, path + chords, name=f"toy {index}", labels=labels))
     return Dataset("Toy", tuple(graphs), targets, tuple(f"class {k}" for k in range(classes)), "categories")
+
+
+def toy_numbers(size=60, seed=0):
+    """Two numbers that any method can learn, in units far apart. The first has bounds, and the second gaps."""
+    dataset = toy_dataset(size, classes=3, seed=seed)
+    values = np.array([(graph.num_edges / 4, 100 + 10 * graph.labels.count("C")) for graph in dataset.graphs], float)
+    relations = np.zeros_like(values)
+    relations[values[:, 0] > 6, 0] = 1
+    values[:, 0], values[3::7, 1] = np.minimum(values[:, 0], 6), np.nan
+    targets = Numbers.between(values, relations)
+    return replace(dataset, name="Toy numbers", targets=targets, class_names=("bulk", "carbon"), target_kind="numbers")
+
+
+def toy_labels(size=60, seed=0):
+    """Two yes/no labels that any method can learn. The second has gaps."""
+    dataset = toy_dataset(size, classes=3, seed=seed)
+    targets = np.column_stack([dataset.targets == 0, dataset.targets > 1]).astype(float)
+    targets[3::7, 1] = np.nan
+    return replace(dataset, name="Toy labels", targets=targets, class_names=("sparse", "dense"), target_kind="labels")

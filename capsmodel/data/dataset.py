@@ -1,14 +1,13 @@
-"""A set of graphs with a class each."""
+"""A set of graphs with their targets."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, TypeAlias
 
-import numpy as np
-
 from capsmodel.arrays import Array
 from capsmodel.data.graph import Graph
+from capsmodel.data.targets import KINDS, Kind, Target
 
 # What node labels are: elements without or with hydrogens, undocumented codes, any other text, or absent.
 NodeKind: TypeAlias = Literal["heavy atoms", "all atoms", "codes", "categories", "none"]
@@ -20,7 +19,7 @@ class Statistics:
     """What presets and cost estimates may know of a dataset. Its name is left out on purpose."""
 
     graphs: int
-    class_counts: tuple[int, ...]
+    class_counts: tuple[int, ...]  # for labels and numbers, the graphs with a value in each column
     nodes: int
     edges: int
     max_nodes: int
@@ -28,6 +27,7 @@ class Statistics:
     attributes: int
     molecules: bool  # every graph has a SMILES string and atom details
     hydrogens: bool = False  # they are nodes of their own
+    target_kind: Kind = "classes"
 
     @property
     def mean_nodes(self) -> float:
@@ -44,8 +44,8 @@ class Dataset:
 
     name: str
     graphs: tuple[Graph, ...]
-    targets: Array  # (B,) int64, indices into class_names
-    class_names: tuple[str, ...]
+    targets: Array  # a row for each graph, which `target` reads; for classes, (B,) int64 indices into class_names
+    class_names: tuple[str, ...]  # or the columns of labels or numbers
     node_kind: NodeKind
     about: str = ""
     label_codes: Mapping[str, str] = field(default_factory=dict)  # the source's code -> the label here
@@ -53,16 +53,22 @@ class Dataset:
     groups: tuple[str, ...] | None = None  # graphs of one group stay in one fold under the "group" scheme
     fold_scheme: FoldScheme = "random"  # the default for runs on this dataset
     cleaning: tuple[str, ...] = ()  # steps applied to molecules on the way in, and again at prediction
+    target_kind: Kind = "classes"
+    wanted: str | None = None  # the class or label that rankings seek, or for numbers "high" or "low"
 
     def __len__(self) -> int:
         return len(self.graphs)
+
+    @cached_property
+    def target(self) -> Target:
+        return KINDS[self.target_kind].of(self.class_names, self.targets, self.wanted)
 
     @cached_property
     def statistics(self) -> Statistics:
         first = self.graphs[0]
         return Statistics(
             graphs=len(self),
-            class_counts=tuple(np.bincount(self.targets, minlength=len(self.class_names)).tolist()),
+            class_counts=self.target.counts(self.targets),
             nodes=sum(graph.num_nodes for graph in self.graphs),
             edges=sum(graph.num_edges for graph in self.graphs),
             max_nodes=max(graph.num_nodes for graph in self.graphs),
@@ -70,4 +76,5 @@ class Dataset:
             attributes=0 if first.attributes is None else first.attributes.shape[1],
             molecules=all(graph.smiles is not None and graph.atoms is not None for graph in self.graphs),
             hydrogens=self.node_kind == "all atoms",
+            target_kind=self.target_kind,
         )

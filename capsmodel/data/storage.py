@@ -11,6 +11,7 @@ from capsmodel import limits
 from capsmodel.arrays import Array, Arrays, pack, unpack
 from capsmodel.data.dataset import Dataset, FoldScheme, NodeKind
 from capsmodel.data.graph import Graph
+from capsmodel.data.targets import KINDS
 from capsmodel.errors import InputError
 
 FORMAT = 1
@@ -22,7 +23,7 @@ _digests: WeakKeyDictionary[Dataset, str] = WeakKeyDictionary()
 def to_bytes(dataset: Dataset) -> bytes:
     graphs, vocabularies = dataset.graphs, {}
     arrays: Arrays = {
-        "targets": dataset.targets.astype(np.int64),
+        "targets": dataset.targets.astype(np.float64 if dataset.targets.ndim > 1 else np.int64),
         "sizes": np.array([(graph.num_nodes, graph.num_edges) for graph in graphs], np.int64),
         "edges": np.concatenate([graph.edges for graph in graphs], dtype=np.int32),
     }
@@ -38,6 +39,8 @@ def to_bytes(dataset: Dataset) -> bytes:
             codes = {text: code for code, text in enumerate(vocabularies[part])}
             arrays[part] = np.fromiter(map(codes.__getitem__, chain.from_iterable(present)), np.int32)
     described = {key: getattr(dataset, key) for key in Dataset.__dataclass_fields__ if key not in ("graphs", "targets")}
+    if (dataset.target_kind, dataset.wanted) == ("classes", None):
+        del described["target_kind"], described["wanted"]
     header = {
         "format": FORMAT,
         "dataset": described | {"label_codes": dict(dataset.label_codes)},
@@ -87,10 +90,10 @@ def _assemble(arrays: Arrays, header: Any) -> Dataset:
     sound = (
         nodes.min() > 0
         and arrays["edges"].shape[1:] == (2,)
-        and (arrays["edges"].dtype, targets.dtype, targets.shape) == (np.int32, np.int64, nodes.shape)
+        and (arrays["edges"].dtype, targets.shape[:1]) == (np.int32, nodes.shape)
         # Compiled kernels trust these indices.
         and all(0 <= graph.edges.min(initial=0) <= graph.edges.max(initial=0) < graph.num_nodes for graph in graphs)
-        and 0 <= targets.min() <= targets.max() < len(dataset.class_names)
+        and KINDS[dataset.target_kind](dataset.class_names).fits(targets)
         and dataset.node_kind in get_args(NodeKind)
         and dataset.fold_scheme in get_args(FoldScheme)
     )

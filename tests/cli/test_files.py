@@ -57,7 +57,14 @@ def runs(home, workspace, monkeypatch):
 def test_read_gives_counts_and_notes(ask):
     document = ask("read", SAMPLES / "nitrobenzene_gephi_0_10.gexf")
     assert document["graphs"] == [
-        {"name": "nitrobenzene_gephi_0_10", "nodes": 9, "edges": 9, "labels": {"C": 6, "N": 1, "O": 2}}
+        {
+            "name": "nitrobenzene_gephi_0_10",
+            "nodes": 9,
+            "edges": 9,
+            "labels": {"C": 6, "N": 1, "O": 2},
+            "directed": False,
+            "weighted": False,
+        }
     ]
     assert "'element'" in " ".join(document["notes"])
     assert ask("read", SAMPLES / "three_by_three.csv", "--layout", "edges")["graphs"][0]["nodes"] == 4

@@ -39,3 +39,16 @@ def edges_of(reading):
     """The only graph's edges as text, by the names in the file: "a-b b-c"."""
     [graph] = reading.graphs
     return " ".join(sorted("-".join(sorted(graph.node_ids[node] for node in edge)) for edge in graph.edges))
+
+
+def arcs_of(reading):
+    """The only graph's weight for each way along an edge: {"a>b": 0.5}."""
+    [graph] = reading.graphs
+    return {
+        ">".join(graph.node_ids[node] for node in edge[:: 1 - 2 * way]): (
+            1 if graph.weights is None else float(graph.weights[index, way])
+        )
+        for index, edge in enumerate(graph.edges)
+        for way in (0, 1)
+        if graph.arcs is None or graph.arcs[index, way]
+    }

@@ -7,12 +7,25 @@ from functools import partial
 from pathlib import Path
 
 from capsmodel import limits
-from capsmodel.data.readers import labels
+from capsmodel.data.readers import labels, links
 from capsmodel.data.readers.bundle import Bundle
-from capsmodel.data.readers.record import NO_LABEL, AmbiguousError, Options, Reading, Record
+from capsmodel.data.readers.options import NAME_LABEL, NO_LABEL, AmbiguousError, Choices, Options
+from capsmodel.data.readers.record import Reading, Record
 from capsmodel.errors import InputError
 
-__all__ = ["NO_LABEL", "AmbiguousError", "Options", "Reading", "Record", "finish", "read", "read_files", "read_paths"]
+__all__ = [
+    "NAME_LABEL",
+    "NO_LABEL",
+    "AmbiguousError",
+    "Choices",
+    "Options",
+    "Reading",
+    "Record",
+    "finish",
+    "read",
+    "read_files",
+    "read_paths",
+]
 
 CLEANING = {"desalt": "only the largest organic fragment is kept", "neutralise": "charges are neutralised"}
 
@@ -46,14 +59,15 @@ def read_files(files: Mapping[str, bytes], options: Options | None = None) -> Re
 
 
 def finish(reading: Reading, options: Options) -> Reading:
-    """Choose the labels and say what was changed."""
+    """Choose what the nodes and edges carry, and say what was changed."""
     if not reading.records:
         raise InputError("The file holds no graph.")
+    reading = links.apply(reading, options) if reading.graphs else reading
     if not reading.graphs:
         several = len(reading.records) > 1
         raise InputError(f"No entry could be read. {reading.problems[0]}" if several else reading.records[0].error)
     reading = labels.apply(reading, options)
-    return replace(reading, notes=(*reading.notes, *_changes(reading, options)), cleaning=options.cleaning)
+    return replace(reading, notes=(*reading.notes, *_changes(reading, options)))
 
 
 def _changes(reading: Reading, options: Options) -> list[str]:
@@ -62,7 +76,7 @@ def _changes(reading: Reading, options: Options) -> list[str]:
         total.update(record.changes)
     notes = [change.format(count) for change, count in total.items() if count]
     if any(graph.smiles for graph in reading.graphs):
-        notes.append("Nodes are heavy atoms, labelled by element. Stereochemistry is ignored.")
+        notes.append("Nodes are heavy atoms, labelled by element.")
         steps = [CLEANING[step] for step in options.cleaning]
         notes += [f"In each molecule, {' and '.join(steps)}."] if steps else []
     return notes

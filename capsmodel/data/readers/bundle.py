@@ -14,7 +14,8 @@ from capsmodel import limits
 from capsmodel.data.readers import edges, formats, tu
 from capsmodel.data.readers.archive import open_archive
 from capsmodel.data.readers.edge_header import SOURCES, TARGETS
-from capsmodel.data.readers.record import AmbiguousError, Options, Reading, Record
+from capsmodel.data.readers.options import AmbiguousError, Options
+from capsmodel.data.readers.record import Reading, Record
 from capsmodel.data.readers.table import HEAD, Table, cell, from_workbook
 from capsmodel.data.readers.text import key, listed
 from capsmodel.errors import InputError
@@ -52,7 +53,7 @@ class Bundle:
             elif {"mimetype", "[Content_Types].xml"} & set(archive.names):
                 raise InputError("The file is an office document that is not read. Save it as .xlsx or CSV.")
             elif tu.is_tu(archive):
-                self._keep(name, tu.read(archive))
+                self._keep(name, tu.read(archive, self.options.directed))
             elif depth > 1:
                 raise InputError("The zip is nested too deeply in other zips.")
             else:

@@ -8,17 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from capsmodel import limits
+from capsmodel.arrays import Array
 from capsmodel.data.graph import Graph
-from capsmodel.data.readers.record import Record
-from capsmodel.data.readers.text import clean, key
+from capsmodel.data.readers.record import Links, Record
+from capsmodel.data.readers.text import clean
 from capsmodel.errors import InputError
 
 # A change is a sentence for the user, with room for its count if it needs one.
 LOOPS, REPEATS = "Self loops dropped: {:,}.", "Repeated or opposite edges merged: {:,}."
-DIRECTED, WEIGHTED = "Edge direction was dropped.", "Edge weights were dropped."
 NESTED = "Nested graphs were flattened, and the nodes that held them kept."
-EDGE_LABELS = ("bond", "bondtype", "label", "interaction")
-WEIGHTS = ("weight", "value")
 ITEMS = 12_000_000  # tags, JSON containers or lines: what a parser can hold in about 3 GB
 CELLS = 100_000_000
 
@@ -43,28 +41,45 @@ def texts(values: Mapping[Any, Any]) -> Iterator[tuple[str, str]]:
 
 def from_pairs(
     nodes: int,
-    pairs: ArrayLike,
+    pairs: Links | ArrayLike,
     changes: Mapping[str, int],
     columns: Mapping[str, Sequence[str]] | None = None,
     fields: Mapping[str, str] | None = None,
+    directed: bool = False,
     **details: Any,
 ) -> Record:
     """A record that counts what making the graph simple has dropped."""
-    ends = np.asarray(pairs).reshape(-1, 2)
-    graph = Graph.from_pairs(nodes, ends, **details)
-    loops = int((ends[:, 0] == ends[:, 1]).sum())
-    counts = {LOOPS: loops, REPEATS: len(ends) - loops - graph.num_edges, **changes}
-    return Record(graph, fields=fields or {}, columns=columns or {}, changes=counts)
+    links = pairs if isinstance(pairs, Links) else Links(np.asarray(pairs, np.int64).reshape(-1, 2))
+    graph = Graph.from_pairs(nodes, links.ends, **details)
+    loops = int((links.ends[:, 0] == links.ends[:, 1]).sum())
+    counts = {LOOPS: loops, REPEATS: len(links.ends) - loops - graph.num_edges, **changes}
+    return Record(graph, fields=fields or {}, columns=columns or {}, changes=counts, links=links, directed=directed)
+
+
+def from_arcs(nodes: int, ends: Array, weights: Array | None = None, **rest: Any) -> Record:
+    """The entries of a matrix, in which an undirected edge stands twice, with one weight."""
+    ends = ends.astype(np.int64)
+    there, back = (ends[:, k] * nodes + ends[:, 1 - k] for k in (0, 1))
+    forwards, backwards = np.argsort(there), np.argsort(back)
+    symmetric = np.array_equal(there[forwards], back[backwards])
+    if symmetric and weights is not None:
+        symmetric = np.allclose(weights[forwards], weights[backwards], rtol=1e-4)
+    links = Links(ends, ({} if weights is None else {"weight": weights}) | rest.pop("edge_columns", {}))
+    return from_pairs(nodes, links, {REPEATS: 0, **rest.pop("changes", {})}, directed=not symmetric, **rest)
 
 
 class Draft:
-    def __init__(self, name: str = "", fields: Mapping[Any, Any] | None = None, directed: bool = False) -> None:
+    """`directed` is what the file says of its edges. Where it says nothing, they may be read either way."""
+
+    def __init__(self, name: str = "", fields: Mapping[Any, Any] | None = None, directed: bool | None = None) -> None:
         self.fields = dict(texts(fields or {}))
         self.name = clean(name) or self.fields.get("name", "")
         self.nodes: dict[str, dict[str, str]] = {}
         self.ends: list[str] = []  # source, target, source, ...
-        self.edge_labels: dict[int, str] = {}
-        self.changes = Counter({DIRECTED: int(directed)})
+        self.edge_columns: dict[str, list[str]] = {}  # may stop short of the last edges
+        self.directed = directed
+        self.exceptions: dict[int, bool] = {}  # the edges that say for themselves whether they are directed
+        self.changes: Counter[str] = Counter()
 
     def node(self, name: str | None, values: Mapping[Any, Any]) -> None:
         if name is None:
@@ -74,17 +89,25 @@ class Draft:
             raise InputError(f"Two different nodes have the id {name!r}.")
         limits.check(len(self.nodes), limits.NODES, "nodes in one graph")
 
-    def edge(self, source: str | None, target: str | None, values: Mapping[Any, Any] | None = None) -> None:
+    def edge(
+        self,
+        source: str | None,
+        target: str | None,
+        values: Mapping[Any, Any] | None = None,
+        directed: bool | None = None,
+    ) -> None:
+        index = len(self.ends) // 2
         if source is None or target is None:
-            raise InputError(f"Edge {len(self.ends) // 2 + 1} lacks its source or its target.")
-        for name, value in texts(values) if values else ():
-            if key(name) in WEIGHTS:
-                self.changes[WEIGHTED] = 1
-            elif key(name) in EDGE_LABELS and value:
-                self.edge_labels.setdefault(len(self.ends) // 2, value)
+            raise InputError(f"Edge {index + 1} lacks its source or its target.")
+        for name, value in dict(texts(values)).items() if values else ():
+            column = self.edge_columns.setdefault(name, [])
+            limits.check(index * len(self.edge_columns), CELLS, "edge attribute values")
+            column += [*[""] * (index - len(column)), value]
+        if directed not in (None, self.directed):
+            self.exceptions[index] = bool(directed)
         self.ends += (source, target)
 
-    def record(self) -> Record:
+    def record(self, rows: Sequence[int] | None = None, headed: bool = False) -> Record:
         position = dict.fromkeys(self.nodes) | dict.fromkeys(self.ends)
         ids = tuple(position)
         limits.check(len(ids), limits.NODES, "nodes in one graph")
@@ -97,6 +120,11 @@ class Draft:
             for name, value in values.items():
                 columns[name][index] = value
         pairs = np.fromiter(map(position.__getitem__, self.ends), np.int64, len(self.ends))
-        labels = [self.edge_labels.get(edge, "") for edge in range(len(pairs) // 2)] if self.edge_labels else None
-        details = {"name": self.name, "ids": ids, "edge_labels": labels}
-        return from_pairs(len(ids), pairs, self.changes, dict(columns), self.fields, **details)
+        edges = len(pairs) // 2
+        limits.check(edges * len(self.edge_columns), CELLS, "edge attribute values")
+        said = {name: column + [""] * (edges - len(column)) for name, column in self.edge_columns.items()}
+        mutual = np.full(edges, self.directed is False)
+        mutual[list(self.exceptions)] = [not one_way for one_way in self.exceptions.values()]
+        links = Links(pairs.reshape(-1, 2), said, mutual, rows, headed)
+        directed = (bool(self.directed) and not mutual.all()) or any(self.exceptions.values())
+        return from_pairs(len(ids), links, self.changes, dict(columns), self.fields, directed, name=self.name, ids=ids)

@@ -2,9 +2,9 @@
 
 import re
 from dataclasses import replace
-from itertools import combinations, compress
+from itertools import combinations
 
-from capsmodel.data.readers.record import AmbiguousError, Options
+from capsmodel.data.readers.options import AmbiguousError, Options
 from capsmodel.data.readers.table import HEAD, Row, Table, cell, column
 from capsmodel.data.readers.text import key, number
 from capsmodel.errors import InputError
@@ -23,6 +23,8 @@ TARGETS = (
     *(stem + end for stem in _STEMS for end in "2b"),
     *("endnode", "endid", "destination", "receiver", "recipient", "tail", "child", "alter", "end"),
 )
+# What a cell may say of an edge's direction.
+ARROWS = {"directed": True, "->": True, "-->": True, "→": True, "undirected": False, "--": False, "<->": False}
 _NOT_ENDS = re.compile(r"column1|id|index|edgeid|weight|type|label|interaction|relation|graph(id)?|time(stamp)?|date")
 
 
@@ -48,6 +50,8 @@ def locate(table: Table, options: Options) -> tuple[Table, Row, tuple[int, int]]
 
 def _ends(header: Row, body: Table) -> tuple[int, int]:
     """The first two columns that may be nodes, unless words in two others name the same nodes."""
+    if all(cell(row, 1) in ARROWS for row in body.rows[:HEAD]):
+        return 0, 2
     width = len(header) or min(3, max(map(len, body.rows[:HEAD])))
     places = [k for k in range(min(width, HEAD)) if width == 2 or not _NOT_ENDS.fullmatch(key(cell(header, k)))]
     if len(places) < 2:
@@ -62,10 +66,6 @@ def _is_numeric(table: Table, position: int) -> bool:
     return all(number(cell(row, position)) is not None for row in table.rows[:HEAD])
 
 
-def _without(table: Table, kept: list[bool]) -> Table:
-    return replace(table, rows=list(compress(table.rows, kept)), numbers=list(compress(table.numbers, kept)))
-
-
 def _without_units(table: Table) -> Table:
     """A row of units is the only one near the top with every cell in brackets, or with words alone and no nodes."""
     units = [
@@ -75,14 +75,14 @@ def _without_units(table: Table) -> Table:
     if sum(units) != 1 or units[0]:
         return table
     notes = (*table.notes, f"Skipped as units: row {table.numbers[units.index(True)]}.")
-    return _without(replace(table, notes=notes), [not unit for unit in units] + [True] * len(table.rows))
+    return replace(table, notes=notes).keeping([not unit for unit in units] + [True] * len(table.rows))
 
 
 def _body(table: Table) -> Table:
     """The rows below the header, which files that were joined repeat."""
-    header, body = table.rows[0], replace(table, rows=table.rows[1:], numbers=table.numbers[1:])
+    header, body = table.rows[0], table.body()
     repeated = header in body.rows and not any(_shape(header))
-    return _without(body, [row != header for row in body.rows]) if repeated else body
+    return body.keeping([row != header for row in body.rows]) if repeated else body
 
 
 def _recurring(table: Table, index: int) -> int:

@@ -6,9 +6,10 @@ from dataclasses import replace
 from itertools import chain
 from operator import itemgetter
 
-from capsmodel.data.readers.draft import DIRECTED, EDGE_LABELS, WEIGHTED, WEIGHTS, Draft
-from capsmodel.data.readers.edge_header import SOURCES, TARGETS, locate
-from capsmodel.data.readers.record import Options, Reading, Record, each
+from capsmodel.data.readers.draft import Draft
+from capsmodel.data.readers.edge_header import ARROWS, SOURCES, TARGETS, locate
+from capsmodel.data.readers.options import Options
+from capsmodel.data.readers.record import Reading, Record, each
 from capsmodel.data.readers.table import HEAD, TOTALS, Row, Table, cell, column
 from capsmodel.data.readers.text import is_missing, key, listed, number, whole
 from capsmodel.errors import InputError
@@ -31,7 +32,7 @@ def neighbours(table: Table, skip: int = 0) -> Reading:
     return Reading("Neighbour list", (draft.record(),), table.notes)
 
 
-def _screen(table: Table, ends: tuple[int, int]) -> tuple[Sequence[Row], list[str]]:
+def _screen(table: Table, ends: tuple[int, int]) -> tuple[Table, list[str]]:
     """The rows that name two nodes, and notes on the others."""
     width, pair = max(ends) + 1, itemgetter(*ends)
     rows = (
@@ -50,16 +51,43 @@ def _screen(table: Table, ends: tuple[int, int]) -> tuple[Sequence[Row], list[st
     spellings = Counter(map(key, words - absent))
     if alike := sorted((word for word in sorted(words - absent) if spellings[key(word)] > 1), key=key):
         notes.append(f"These names look alike but are separate nodes: {listed([repr(word) for word in alike], 6)}.")
-    return [row for row in rows if absent.isdisjoint(pair(row))] if absent else rows, notes
+    table = replace(table, rows=rows)
+    return table.keeping([absent.isdisjoint(pair(row)) for row in rows]) if absent else table, notes
 
 
-def _by_graph(header: Row, rows: Sequence[Row]) -> dict[str, Sequence[Row]]:
+def _by_graph(header: Row, table: Table) -> dict[str, Table]:
     if (position := column(header, GRAPH_IDS)) is None:
-        return {"": rows}
+        return {"": table}
     graphs = defaultdict(list)
-    for row in rows:
-        graphs[whole(cell(row, position))].append(row)
-    return dict(graphs)
+    for index, row in enumerate(table.rows):
+        graphs[whole(cell(row, position))].append(index)
+    rows, numbers = table.rows, table.numbers
+    return {name: Table([rows[k] for k in own], [numbers[k] for k in own]) for name, own in graphs.items()}
+
+
+def _names(table: Table, ends: tuple[int, int]) -> Row:
+    """What the columns of a table without a header are called. A number after the ends is the weight."""
+    names = [f"column {k + 1}" for k in range(min(HEAD, max(map(len, table.rows), default=0)))]
+    after = [text for row in table.rows[:HEAD] if (text := cell(row, ends[1] + 1))]
+    if after and 2 * sum(number(text) is not None for text in after) >= len(after):
+        names[ends[1] + 1] = "weight"
+    # The arrow of "a -> b" is no label.
+    return tuple("" if cell(table.rows[0], k) in ARROWS else name for k, name in enumerate(names))
+
+
+def _add_edges(draft: Draft, header: Row, rows: Sequence[Row], ends: tuple[int, int]) -> None:
+    draft.ends = list(chain.from_iterable(map(itemgetter(*ends), rows)))
+    if respelled := {end: spelled for end in set(draft.ends) if (spelled := whole(end)) != end}:
+        draft.ends = [respelled.get(end, end) for end in draft.ends]
+    for position, name in enumerate(header):
+        if position in ends:
+            continue
+        values = [cell(row, position) for row in rows]
+        kinds = {text: ARROWS.get(text.lower()) for text in set(values) if text}
+        if kinds and None not in kinds.values():  # Gephi's column Type, or the arrow itself
+            draft.exceptions = {k: bool(kinds[text]) for k, text in enumerate(values) if text}
+        elif name:
+            draft.edge_columns[name] = values
 
 
 def _add_nodes(draft: Draft, header: Row, rows: Sequence[Row]) -> None:
@@ -78,7 +106,9 @@ def read(table: Table, options: Options, nodes: Table | None = None) -> Reading:
     table, header, ends = locate(table, options)
     if not table.rows:
         raise InputError("The table has a header but no edges.")
-    rows, notes = _screen(table, ends)
+    table, notes = _screen(table, ends)
+    if not table.rows:
+        raise InputError("No row of the table has both a source and a target.")
     if header:
         notes.insert(0, f"Edges run between the columns {header[ends[0]]!r} and {header[ends[1]]!r}.")
     elif ends != (0, 1):
@@ -88,29 +118,19 @@ def read(table: Table, options: Options, nodes: Table | None = None) -> Reading:
     if nodes is not None:
         nodes = nodes.below(nodes.find(NODE_IDS) or 0)
         node_header = nodes.header()
-        node_rows = _by_graph(node_header, nodes.rows[1:])
-    graphs = _by_graph(header, rows)
-    label, kind = column(header, EDGE_LABELS), column(header, ["type"])
+        node_rows = {name: part.rows for name, part in _by_graph(node_header, nodes.body()).items()}
+    graphs, names_of_columns = _by_graph(header, table), header or _names(table, ends)
 
     def one(name: str) -> Record:
-        rows = graphs.get(name, ())
+        own = graphs.get(name, Table((), ()))
+        rows = own.rows
         described = [(header, rows), (node_header, node_rows.get(name, ()))] if name else []
         constant = {h: {cell(row, k) for row in body} for head, body in described for k, h in enumerate(head)}
         draft = Draft(name, {h: values.pop() for h, values in constant.items() if len(values) == 1})
-        draft.ends = list(chain.from_iterable(map(itemgetter(*ends), rows)))
-        if respelled := {end: spelled for end in set(draft.ends) if (spelled := whole(end)) != end}:
-            draft.ends = [respelled.get(end, end) for end in draft.ends]
-        if label is not None:
-            draft.edge_labels = {k: text for k, row in enumerate(rows) if (text := cell(row, label))}
-        draft.changes[DIRECTED] = kind is not None and any(key(cell(row, kind)) == "directed" for row in rows)
-        draft.changes[WEIGHTED] = (
-            column(header, WEIGHTS) is not None
-            if header
-            else any(number(cell(row, 2)) is not None for row in rows[:HEAD]) and 2 not in ends
-        )
+        _add_edges(draft, names_of_columns, rows, ends)
         if node_rows:
             _add_nodes(draft, node_header, node_rows.get(name, node_rows.get("", ())))
-        return draft.record()
+        return draft.record(own.numbers, headed=bool(header))
 
     names = [*graphs, *(name for name in node_rows if name and name not in graphs)]
     if "" in graphs and len(names) > 1 and len(graphs) == 1:

@@ -3,10 +3,23 @@
 import re
 from pathlib import PurePosixPath
 
-from capsmodel.data.readers import edges, gml, graph6, json_graphs, markup, matrix, matrix_market, pajek, sdf, smiles
+from capsmodel.data.readers import (
+    edge_data,
+    edges,
+    gml,
+    graph6,
+    json_graphs,
+    markup,
+    matrix,
+    matrix_market,
+    pajek,
+    sdf,
+    smiles,
+)
 from capsmodel.data.readers import table as tables
 from capsmodel.data.readers.edge_header import SOURCES, TARGETS
-from capsmodel.data.readers.record import Options, Reading
+from capsmodel.data.readers.options import Options
+from capsmodel.data.readers.record import Reading
 from capsmodel.data.readers.table import SMILES_LIKE, Table
 from capsmodel.data.readers.text import decode
 from capsmodel.errors import InputError
@@ -46,7 +59,7 @@ def parse(content: bytes, name: str, options: Options) -> Reading | Table:
     for signature, what in _BINARY.items():
         if re.match(signature, content, re.S):
             raise InputError(f"The file is {what}.")
-    text = decode(content)
+    text = decode(content, options.encoding)
     top = text.lstrip()[:100_000]
     first_line = top.partition("\n")[0].strip()
     if re.match(r"<(\?xml|!|[\w:]+(\s+[\w:]+\s*=|>\s*<|/>))", top):
@@ -68,6 +81,8 @@ def parse(content: bytes, name: str, options: Options) -> Reading | Table:
     for pattern, what in _FOREIGN.items():
         if re.search(pattern, top[:10_000], re.M | re.I):
             raise InputError(f"The file is {what}, which is not read. Export GraphML, an edge list, SMILES or SDF.")
+    if edge_data.START.search(top[:10_000]):
+        return edge_data.read(text)
     return tables.from_text(text)
 
 

@@ -2,8 +2,10 @@
 
 from xml.etree.ElementTree import Element
 
-from capsmodel.data.readers.draft import DIRECTED, NESTED, Draft
+from capsmodel.data.readers.draft import NESTED, Draft
 from capsmodel.data.readers.record import Reading, Record, each, numbered
+
+_OWN = ("label", "weight", "kind")  # what the format itself says of a node or an edge
 
 
 def _graph(graph: Element) -> Record:
@@ -17,7 +19,7 @@ def _graph(graph: Element) -> Record:
                 defaults.setdefault(owner, {})[title] = default
 
     def values(element: Element) -> dict[str, str]:
-        found = {name: value for name, value in element.items() if name in ("label", "weight")} | defaults[element.tag]
+        found = defaults[element.tag] | {name: text for name, text in element.items() if name in _OWN}
         for value in (value for group in element.findall("attvalues") for value in group):
             name = value.get("for") or value.get("id", "")
             found[titles.get((element.tag, name), name)] = value.get("value", "")
@@ -29,8 +31,8 @@ def _graph(graph: Element) -> Record:
     for node in graph.iter("node"):
         draft.node(node.get("id"), values(node))
     for edge in graph.iter("edge"):
-        draft.edge(edge.get("source"), edge.get("target"), values(edge))
-        draft.changes[DIRECTED] |= edge.get("type") == "directed"
+        directed = {"directed": True, "undirected": False, "mutual": False}.get(edge.get("type", ""))
+        draft.edge(edge.get("source"), edge.get("target"), values(edge), directed)
     return draft.record()
 
 

@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from capsmodel import limits
-from capsmodel.data.readers.draft import DIRECTED, from_pairs
-from capsmodel.data.readers.record import Reading, Record, each
+from capsmodel.data.readers.draft import from_pairs
+from capsmodel.data.readers.record import Links, Reading, Record, each
 from capsmodel.errors import InputError
 
 _LINE = re.compile(r"(?:>>\w+6<<)?([:&]?)(~~[?-~]{6}|~[?-~]{3}|[?-}])([?-~]*)")
@@ -36,7 +36,8 @@ def _graph(line: str) -> Record:
         import networkx as nx
 
         limits.check(len(data) * 6 // (nodes.bit_length() + 1) - nodes, limits.EDGES, "edges in one graph")
-        return from_pairs(nodes, list(nx.from_sparse6_bytes(line.encode()).edges()), {})
+        ends = np.array(list(nx.from_sparse6_bytes(line.encode()).edges()), np.int64).reshape(-1, 2)
+        return from_pairs(nodes, Links(ends, mutual=True), {})
     # networkx visits every pair of nodes in Python.
     sixes = np.frombuffer(data.encode(), np.uint8) - 63
     limits.check(int(np.bitwise_count(sixes).sum()) // (2 if sign else 1), limits.EDGES, "edges in one graph")
@@ -44,9 +45,10 @@ def _graph(line: str) -> Record:
     byte, bit = np.nonzero(np.unpackbits(sixes[filled, None], axis=1)[:, 2:])
     position = 6 * filled[byte] + bit
     if sign:
-        return from_pairs(nodes, np.column_stack(np.divmod(position, max(nodes, 1))), {DIRECTED: 1})
+        return from_pairs(nodes, np.column_stack(np.divmod(position, max(nodes, 1))), {}, directed=True)
     column = ((1 + np.sqrt(1 + 8 * position)) // 2).astype(np.int64)
-    return from_pairs(nodes, np.column_stack([position - column * (column - 1) // 2, column]), {})
+    ends = np.column_stack([position - column * (column - 1) // 2, column])
+    return from_pairs(nodes, Links(ends, mutual=True), {})
 
 
 def read(text: str) -> Reading:

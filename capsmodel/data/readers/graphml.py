@@ -3,9 +3,11 @@
 from itertools import islice
 from xml.etree.ElementTree import Element
 
-from capsmodel.data.readers.draft import DIRECTED, NESTED, Draft
+from capsmodel.data.readers.draft import NESTED, Draft
 from capsmodel.data.readers.record import Reading, Record, each, numbered
 from capsmodel.errors import InputError
+
+_DIRECTED = {"directed": True, "undirected": False, "true": True, "false": False, "1": True, "0": False}
 
 
 def _drawn_text(data: Element) -> str:
@@ -38,15 +40,14 @@ def read(root: Element) -> Reading:
     def one(graph: Element) -> Record:
         if graph.find(".//hyperedge") is not None:
             raise InputError("The graph has hyperedges, which join more than two nodes and cannot be read.")
-        draft = Draft(fields=values(graph), directed=graph.get("edgedefault") == "directed")
+        draft = Draft(fields=values(graph), directed=_DIRECTED.get(graph.get("edgedefault", "")))
         if not draft.name and graph.get("id") != "G":  # which is what most writers call every graph
             draft.name = graph.get("id", "")
         draft.changes[NESTED] = len(graph.findall(".//graph"))
         for node in graph.iter("node"):
             draft.node(node.get("id"), values(node))
         for edge in graph.iter("edge"):
-            draft.edge(edge.get("source"), edge.get("target"), values(edge))
-            draft.changes[DIRECTED] |= edge.get("directed") == "true"
+            draft.edge(edge.get("source"), edge.get("target"), values(edge), _DIRECTED.get(edge.get("directed", "")))
         return draft.record()
 
     return Reading("GraphML", each(numbered("graph", root.findall("graph")), one))

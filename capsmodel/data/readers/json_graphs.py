@@ -5,7 +5,8 @@ from typing import Any
 
 from capsmodel import limits
 from capsmodel.data.readers.draft import ITEMS, Draft, check_totals
-from capsmodel.data.readers.record import AmbiguousError, Options, Reading, Record, each, numbered
+from capsmodel.data.readers.options import AmbiguousError, Options
+from capsmodel.data.readers.record import Reading, Record, each, numbered
 from capsmodel.data.readers.text import whole
 from capsmodel.errors import InputError
 
@@ -102,9 +103,8 @@ def _parts(graph: Any) -> tuple[dict[str, Any], list[Any], list[Any]]:
 def _graph(graph: Any, options: Options) -> Record:
     fields, nodes, edges = _parts(graph)
     check_totals(1, len(nodes), len(edges))
-    draft = Draft(
-        fields={k: v for k, v in fields.items() if not isinstance(v, list)}, directed=fields.get("directed") is True
-    )
+    directed = fields.get("directed") if isinstance(fields.get("directed"), bool) else None
+    draft = Draft(fields={k: v for k, v in fields.items() if not isinstance(v, list)}, directed=directed)
     if edges and all(isinstance(edge, list) and len(edge) == len(edges) > 2 for edge in edges) and not nodes:
         if options.layout is None:
             answers = {"An edge list": "edges", "An adjacency matrix": "matrix"}

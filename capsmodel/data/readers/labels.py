@@ -7,13 +7,15 @@ import numpy as np
 
 from capsmodel.arrays import Array
 from capsmodel.data.elements import ELEMENTS, SYMBOLS
-from capsmodel.data.readers.record import NO_LABEL, Options, Reading, Record
+from capsmodel.data.readers.options import NAME_LABEL, NO_LABEL, Options
+from capsmodel.data.readers.record import Reading, Record
 from capsmodel.data.readers.text import key, listed, number, whole
 from capsmodel.errors import InputError
 
 # Names that promise a category, the best first. The others qualify only if their values repeat.
 _OF_ATOMS = ("element", "symbol", "atom", "atomtype", "atomicnum", "atomicnumber")
 _CATEGORIES = (*_OF_ATOMS, "labels", "nodelabel", "nodetype", "type", "category", "kind", "class", "group")
+_OWN_NAME = (NAME_LABEL, "id")
 _DISPLAY = {"x", "y", "z", "r", "g", "b", "size", "width", "height", "shape", "fill", "ic", "bc", "selected", "suid"}
 _DISPLAY |= {"weight", "degree", "description", "url", "parent", "graph", "graphid", "index", "xfact", "yfact", "gid"}
 
@@ -33,6 +35,9 @@ def _merit(name: str, records: Sequence[Record], expected: frozenset[str]) -> tu
     elements = bool(distinct) and distinct <= ELEMENTS and ("C" in distinct or len(distinct) < len(values))
     is_id = all(record.graph is not None and record.graph.ids == tuple(record.columns[name]) for record in having)
     measures = any((number(value) or 0) % 1 for value in distinct)
+    # A column of a node table that says one thing of each graph, such as its class.
+    if len(having) > 1 and not elements and all(name in record.fields for record in having):
+        return None
     if not values or (not elements and (is_id or measures or key(name) in _DISPLAY)):
         return None
     familiar = 2 * sum(value in expected for value in values) > len(values)
@@ -67,16 +72,20 @@ def _attributes(record: Record, names: Sequence[str]) -> Array | None:
 def apply(reading: Reading, options: Options) -> Reading:
     """Give the graphs their labels and attributes. Molecules and TU sets bring their own."""
     choices = tuple(dict.fromkeys(name for record in reading.records for name in record.columns))
-    if options.label not in (None, NO_LABEL, *choices):
+    if options.label not in (None, NO_LABEL, *_OWN_NAME, *choices):
         raise InputError(
             f"The file has no node attribute {options.label!r}. It has: {listed(list(choices), 20) or 'none'}."
         )
+    earlier = options.precedent.label if options.precedent else None
+    unlabelled = not any(graph.labels for graph in reading.graphs)
+    at_hand = earlier in (NO_LABEL, *choices) or (earlier in _OWN_NAME and unlabelled)
+    wanted = options.label or (earlier if at_hand else None)
     # Files from different programs, zipped together, each have their own name for the label.
     alike: dict[frozenset[str], list[Record]] = {}
     for record in reading.records:
         alike.setdefault(frozenset(record.columns), []).append(record)
-    chosen = {names: options.label or _choose(records, options) for names, records in alike.items()}
-    common = options.label or _choose(reading.records, options)
+    chosen = {names: wanted or _choose(records, options) for names, records in alike.items()}
+    common = wanted or _choose(reading.records, options)
     chosen = {names: common if common in names else own for names, own in chosen.items()}
 
     def finish(record: Record) -> Record:
@@ -84,7 +93,9 @@ def apply(reading: Reading, options: Options) -> Reading:
             return record
         if (name := chosen[frozenset(record.columns)]) and name in record.columns:
             graph = replace(graph, labels=_labels(name, record.columns[name]))
-        elif options.label == NO_LABEL:
+        elif wanted in _OWN_NAME:
+            graph = replace(graph, labels=graph.node_ids, atoms=None, smiles=None)
+        elif wanted == NO_LABEL:
             graph = replace(graph, labels=None, atoms=None, smiles=None)
         if (attributes := _attributes(record, options.attributes)) is not None:
             graph = replace(graph, attributes=attributes)
@@ -92,16 +103,25 @@ def apply(reading: Reading, options: Options) -> Reading:
 
     used = list(dict.fromkeys(repr(name) for names, name in chosen.items() if name in names))
     notes = [f"Node labels come from the attribute {listed(used)}."] if used else []
+    if wanted in _OWN_NAME and not used:
+        notes.append("Each node's name is its label.")
+    if earlier and not wanted and used:
+        notes.append(f"The dataset's labels come from {earlier!r}, which this file lacks.")
     records = tuple(map(finish, reading.records))
     if not any(record.graph and record.graph.labels for record in records):
-        notes.append("The nodes have no labels.")
+        names = {frozenset(graph.node_ids) for graph in reading.graphs}
+        shared = len(reading.graphs) > 1 and len(names) == 1 and wanted is None and options.precedent is None
+        notes.append(
+            "The nodes have no labels." + " All graphs have the same nodes: --label name tells them apart." * shared
+        )
     if unused := [repr(name) for name in choices if repr(name) not in used and name not in options.attributes]:
         notes.append(f"Node attributes not used: {listed(unused, 8)}.")
+    attribute_names = reading.attribute_names or options.attributes
     return replace(
         reading,
         records=records,
         notes=(*reading.notes, *notes),
-        label=common if common in choices else None,
+        choices=replace(reading.choices, label=common, attributes=attribute_names, cleaning=options.cleaning),
         label_choices=choices,
-        attribute_names=reading.attribute_names or options.attributes,
+        attribute_names=attribute_names,
     )

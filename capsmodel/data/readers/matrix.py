@@ -8,8 +8,9 @@ import numpy as np
 
 from capsmodel import limits
 from capsmodel.arrays import Array
-from capsmodel.data.readers.draft import CELLS, DIRECTED, REPEATS, WEIGHTED, from_pairs
-from capsmodel.data.readers.record import AmbiguousError, Options, Reading
+from capsmodel.data.readers.draft import CELLS, from_arcs
+from capsmodel.data.readers.options import AmbiguousError, Options
+from capsmodel.data.readers.record import Reading
 from capsmodel.data.readers.table import TOTALS, Row, Table
 from capsmodel.data.readers.text import key, number, whole
 from capsmodel.errors import InputError
@@ -20,7 +21,7 @@ SMALL = 4  # up to this many rows, a square of numbers may as well be edges with
 
 def _value(text: str) -> float:
     value = {"": 0.0, "false": 0.0, "true": 1.0}.get(text.lower(), number(text))
-    return np.nan if value is None else value
+    return np.nan if value is None or abs(value) > 3e38 else value
 
 
 def _square(rows: Sequence[Row], skip: int, sparse: bool = False) -> Array | None:
@@ -107,9 +108,10 @@ def read(table: Table, options: Options) -> Reading | None:
         square = _align(square, columns, names)
     limits.check(int(np.count_nonzero(square)) // 2, limits.EDGES, "edges in one graph")
     names = names or columns
-    changes = {DIRECTED: int((square != square.T).any()), WEIGHTED: int(not np.isin(square, (0, 1)).all()), REPEATS: 0}
     ids = names if names and len(set(names)) == len(names) else None
-    record = from_pairs(len(square), np.argwhere(square), changes, {"name": names} if names else {}, ids=ids)
+    record = from_arcs(
+        len(square), np.argwhere(square), square[square != 0], columns={"name": names} if names else {}, ids=ids
+    )
     return Reading("Adjacency matrix", (record,), table.below(start).notes)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import scipy  # which loads its parts on first use
 
 from capsmodel import limits
-from capsmodel.data.readers.draft import DIRECTED, REPEATS, WEIGHTED, from_pairs
+from capsmodel.data.readers.draft import from_arcs
 from capsmodel.data.readers.record import Reading
 from capsmodel.errors import InputError
 
@@ -37,11 +37,8 @@ def read(text: str) -> Reading:
     except (ValueError, OverflowError) as error:
         raise InputError(f"The Matrix Market file is malformed: {error}") from error
     present = matrix.data != 0
-    changes = {
-        DIRECTED: int((matrix != matrix.T).nnz > 0),
-        WEIGHTED: int((matrix.data[present] != 1).any()),
-        REPEATS: 0,  # a matrix has every edge twice
-        "Stored zeros read as no edge: {:,}.": int((~present).sum()),
-    }
+    changes = {"Stored zeros read as no edge: {:,}.": int((~present).sum())}
     ids = tuple(map(str, range(1, nodes + 1)))
-    return Reading("Matrix Market", (from_pairs(nodes, np.column_stack(matrix.coords)[present], changes, ids=ids),))
+    ends, weights = np.column_stack(matrix.coords)[present], matrix.data[present]
+    weights = np.abs(weights) if np.iscomplexobj(weights) else weights
+    return Reading("Matrix Market", (from_arcs(nodes, ends, weights, changes=changes, ids=ids),))

@@ -1,41 +1,27 @@
-"""What readers return, and what they may be told."""
+"""What readers return."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import TypeVar
 
 from capsmodel import limits
+from capsmodel.arrays import Array
 from capsmodel.data.graph import Graph
+from capsmodel.data.readers.options import NO_LABEL, AmbiguousError, Choices
 from capsmodel.errors import InputError
 
 T = TypeVar("T")
-Layout: TypeAlias = Literal["edges", "matrix", "neighbours"]
-NO_LABEL = "none"
 
 
-@dataclass(frozen=True)
-class Options:
-    """The user's answers. Whatever is None is worked out from the file, or asked."""
+@dataclass(frozen=True, eq=False)
+class Links:
+    """A graph's edges as the file lists them, until it is known what each of their attributes is for."""
 
-    label: str | None = None  # the node attribute that becomes the label, or NO_LABEL
-    layout: Layout | None = None  # what a table holds
-    header: bool | None = None  # whether an edge list's first row names its columns
-    smiles: str | None = None  # the column that holds the molecules
-    attributes: tuple[str, ...] = ()  # numeric node attributes to keep
-    cleaning: tuple[str, ...] = ()  # "desalt", "neutralise"
-    expected_labels: frozenset[str] = frozenset()  # with no `label`, an attribute that holds these is preferred
-
-
-class AmbiguousError(InputError):
-    """The input has several readings. Each answer is a value for the option named `option`."""
-
-    def __init__(self, question: str, option: str, answers: Mapping[str, Any]) -> None:
-        self.question, self.option, self.answers = question, option, answers
-        flags = [
-            f"--{'' if value else 'no-'}{option}" if isinstance(value, bool) else f"--{option} {value}"
-            for value in answers.values()
-        ]
-        super().__init__(f"{question} Say which with {' or '.join(flags)}.")
+    ends: Array  # (L, 2): source and target
+    columns: Mapping[str, Sequence[str] | Array] = field(default_factory=dict)
+    mutual: Array | bool = False  # (L,): the file says that the edge runs both ways
+    rows: Sequence[int] | None = None  # where each edge stands in the file
+    headed: bool = False  # in a table whose header names the columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +34,8 @@ class Record:
     fields: Mapping[str, str] = field(default_factory=dict)  # what is said of the whole graph, such as its class
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)  # what is said of each node
     changes: Mapping[str, int] = field(default_factory=dict)  # what was dropped or merged, and how often
+    links: Links | None = None  # None once the graph has its edges' details
+    directed: bool = False  # the file says so, or lists an edge one way only where it lists others both ways
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,11 +45,25 @@ class Reading:
     format: str
     records: tuple[Record, ...]
     notes: tuple[str, ...] = ()
-    label: str | None = None  # the node attribute that became the label
-    label_choices: tuple[str, ...] = ()
+    choices: Choices = field(default_factory=Choices)
+    label_choices: tuple[str, ...] = ()  # the node attributes
+    weight_choices: tuple[str, ...] = ()  # the numeric edge attributes
+    orientable: bool = False  # the edges have a source and a target, so `Options.directed` would matter
     label_codes: Mapping[str, str] = field(default_factory=dict)  # the file's code -> the label in the graphs
     attribute_names: tuple[str, ...] = ()
-    cleaning: tuple[str, ...] = ()
+
+    @property
+    def label(self) -> str | None:
+        """The node attribute that became the label."""
+        return None if self.choices.label == NO_LABEL else self.choices.label
+
+    @property
+    def edge_attribute_names(self) -> tuple[str, ...]:
+        return self.choices.edge_attributes
+
+    @property
+    def cleaning(self) -> tuple[str, ...]:
+        return self.choices.cleaning
 
     @property
     def graphs(self) -> tuple[Graph, ...]:

@@ -3,7 +3,8 @@
 import re
 
 from capsmodel import limits
-from capsmodel.data.readers.record import Options, Reading, Record, each, numbered
+from capsmodel.data.readers.options import Options
+from capsmodel.data.readers.record import Reading, Record, each, numbered
 from capsmodel.data.readers.text import clean
 from capsmodel.errors import InputError
 

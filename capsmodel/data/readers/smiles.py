@@ -5,7 +5,8 @@ from itertools import takewhile
 
 from capsmodel import limits
 from capsmodel.data.readers.edge_header import SOURCES, TARGETS
-from capsmodel.data.readers.record import AmbiguousError, Options, Reading, Record
+from capsmodel.data.readers.options import AmbiguousError, Options
+from capsmodel.data.readers.record import Reading, Record
 from capsmodel.data.readers.table import HEAD, SMILES_LIKE, Row, Table, cell, column
 from capsmodel.data.readers.text import key, number
 from capsmodel.errors import InputError

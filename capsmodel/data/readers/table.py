@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import islice
+from itertools import compress, islice
 from typing import TypeAlias
 
 from capsmodel import limits
@@ -42,6 +42,13 @@ class Table:
             return self
         note = f"Skipped above the table: row {listed([str(number) for number in self.numbers[:start]])}."
         return replace(self, rows=self.rows[start:], numbers=self.numbers[start:], notes=(*self.notes, note))
+
+    def body(self) -> "Table":
+        """The table without its first row."""
+        return replace(self, rows=self.rows[1:], numbers=self.numbers[1:])
+
+    def keeping(self, kept: Sequence[bool]) -> "Table":
+        return replace(self, rows=list(compress(self.rows, kept)), numbers=list(compress(self.numbers, kept)))
 
     def header(self) -> Row:
         """The first row as distinct column names. R writes none above its row numbers."""
@@ -108,8 +115,6 @@ def from_text(text: str) -> Table:
     limits.check(text.count("\n"), ITEMS, "lines")
     declared = re.match(r'"?sep=(.)"?[,;]*\n', text)
     text = text[declared.end() - 1 :] if declared else text
-    if "{" in text:  # networkx writes each edge's data after it
-        text = re.sub(r" \{('[^{\n]*)?\}[ \t]*$", " 1" * ("'weight':" in text), text, flags=re.M)
     if re.match(r"\s*\([^()\n]*,[^()\n]*\),?\n", text):  # a Python tuple on each line
         text = re.sub(r"[()']", "", text)
     comments, separator = 0, ""

@@ -4,21 +4,26 @@ import math
 import re
 import unicodedata
 
-import charset_normalizer
+import chardet
 
 from capsmodel.errors import InputError
 
 # Left to try every encoding, the library can take the punctuation of SMILES or graph6 for a sign of EBCDIC.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "gb18030"]
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1251", "gb18030")
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _MISSING = re.compile(r"|na|n/a|nan|null|none|[-+]?inf(inity)?|[-?.]|#[a-z/0]+[!?]|#n/a", re.I)
 
 
-def decode(content: bytes) -> str:
+def decode(content: bytes, encoding: str | None = None) -> str:
     """The text with plain line ends, and without a code fence that was copied along with it."""
-    match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf).best()
-    text = "" if match is None else str(match).replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
-    if match is None or len(re.findall(r"[\x00-\x08\x0e-\x19]", text[:4096])) > 4:
+    name = encoding or chardet.detect(content, include_encodings=ENCODINGS, max_bytes=len(content) + 1)["encoding"]
+    try:
+        text = content.decode(name or "latin-1").replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
+    except LookupError:
+        raise InputError(f"There is no text encoding {name!r}. Try utf-8, cp1252 or shift-jis.") from None
+    except UnicodeError as error:
+        raise InputError(f"The file is not {name} text ({error}). Name its encoding with --encoding.") from error
+    if name is None or len(re.findall(r"[\x00-\x08\x0e-\x19]", text[:4096])) > 4:
         raise InputError("The file is binary data, not a graph format that CapsLens reads.")
     if text.startswith("```"):
         text = text.partition("\n")[2].rstrip().removesuffix("```")

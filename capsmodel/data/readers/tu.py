@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -12,6 +12,7 @@ from capsmodel.arrays import Array
 from capsmodel.data.graph import BONDS, Graph
 from capsmodel.data.readers.archive import Archive
 from capsmodel.data.readers.draft import LOOPS, REPEATS
+from capsmodel.data.readers.options import Choices
 from capsmodel.data.readers.record import Reading, Record, each, numbered
 from capsmodel.errors import InputError
 
@@ -118,7 +119,7 @@ def _members(owners: Array, graphs: int) -> list[Array]:
     return np.split(np.argsort(owners, kind="stable"), np.cumsum(np.bincount(owners, minlength=graphs))[:-1])
 
 
-def read(archive: Archive) -> Reading:
+def read(archive: Archive, directed: bool = False) -> Reading:
     first, *others = prefixes(archive)
     if others:
         raise InputError(f"The zip holds {1 + len(others)} TU sets. Zip each one on its own.")
@@ -138,8 +139,10 @@ def read(archive: Archive) -> Reading:
     classes = names("graph_labels", "Class", count, "graphs")
     values = files.table("graph_attributes", np.float64, count, "graphs")
     attributes = files.table("node_attributes", np.float32, len(owners), "nodes")
-    if attributes is not None and not np.isfinite(attributes).all():
-        raise InputError(f"{files.find('node_attributes')} has a missing or infinite value.")
+    measures = files.table("edge_attributes", np.float32, len(edges), "lines of the edge file")
+    for part, numbers in (("node_attributes", attributes), ("edge_attributes", measures)):
+        if numbers is not None and not np.isfinite(numbers).all():
+            raise InputError(f"{files.find(part)} has a missing or infinite value.")
     marked = None
     if (marks := files.table("edge_gt", np.int64, len(edges), "lines of the edge file")) is not None:
         marked = np.isin(np.arange(len(owners)), edges[marks[:, 0] == 1])
@@ -154,6 +157,8 @@ def read(archive: Archive) -> Reading:
             len(nodes),
             pairs,
             None if edge_labels is None else edge_labels[lines].tolist(),
+            edge_attributes=None if measures is None else measures[lines],
+            directed=directed,
             name=f"{stem} {index + 1}",
             labels=None if labels is None else tuple(labels[nodes]),
             attributes=None if attributes is None else attributes[nodes],
@@ -163,8 +168,18 @@ def read(archive: Archive) -> Reading:
         fields |= {} if values is None else {f"value {k}": str(value) for k, value in enumerate(values[index], 1)}
         loops = int((pairs[:, 0] == pairs[:, 1]).sum())
         repeats = max(0, (len(pairs) - loops) // 2 - graph.num_edges)  # the layout lists each edge both ways
-        return Record(graph, fields=fields, changes={LOOPS: loops, REPEATS: repeats})
+        one_way = len(pairs) - loops < 2 * graph.num_edges
+        return Record(graph, fields=fields, changes={LOOPS: loops, REPEATS: repeats}, directed=one_way)
 
-    width = 0 if attributes is None else attributes.shape[1]
-    reading = Reading("TU set", each(numbered("graph", range(count)), one), label_codes=tables.get("Node", {}))
-    return replace(reading, attribute_names=tuple(f"attribute {k + 1}" for k in range(width)))
+    def called(noun: str, table: Array | None) -> tuple[str, ...]:
+        return () if table is None else tuple(f"{noun} {k + 1}" for k in range(table.shape[1]))
+
+    records = each(numbered("graph", range(count)), one)
+    return Reading(
+        "TU set",
+        records,
+        choices=Choices(edge_attributes=called("edge attribute", measures)),
+        orientable=any(record.directed for record in records),
+        label_codes=tables.get("Node", {}),
+        attribute_names=called("attribute", attributes),
+    )

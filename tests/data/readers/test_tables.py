@@ -108,7 +108,7 @@ def test_what_only_resembles_a_graph_is_refused(text, cause):
 
 def test_notes_say_what_was_skipped_dropped_and_merged():
     notes = " ".join(read("Title\nsource,target,weight,type\na,b,1,Directed\nb,a,1,\nb,b,1,\nc,,1,").notes)
-    for said in ("above the table: row 1", "target: row 6", "loops dropped: 1", "merged: 1", "eights", "irect"):
+    for said in ("above the table: row 1", "target: row 6", "loops dropped: 1", "merged: 1", "--directed"):
         assert said in notes
 
 

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import astuple, dataclass, field
 from typing import Any, Protocol, Self, TypeAlias
 
@@ -12,8 +12,8 @@ from torch import Tensor, nn
 
 from capsmodel.arrays import Array, Arrays, pack, unpack
 from capsmodel.errors import CapsError
-from capsmodel.training import balance
-from capsmodel.training.method import Fit, Job
+from capsmodel.training.heads import Head, head_for, head_of
+from capsmodel.training.job import Fit, Job, Trained, Weights
 from capsmodel.training.optimiser import FlatAdamW
 from capsmodel.training.task import Epoch
 
@@ -28,16 +28,18 @@ Collate: TypeAlias = Callable[[Array], Batch]  # graph indices to a batch
 
 
 class Classifier(nn.Module):
-    """A network whose `forward` gives logits. Capsule networks override both methods."""
+    """A network whose `forward` gives the outputs that a head takes. Capsule networks override both methods."""
+
+    target_head = Head()  # `Trainer` and `restore` set it
 
     def scores(self, batch: Any) -> Tensor:
-        """(B, K) class scores."""
-        return self(batch).softmax(dim=1)
+        """(B, K)."""
+        return self.target_head.scores(self(batch))
 
     def losses(self, batch: Any, targets: Tensor) -> tuple[Tensor, Tensor]:
-        """Each graph's loss (B,), and its class scores (B, K)."""
-        logits = self(batch)
-        return nn.functional.cross_entropy(logits, targets, reduction="none"), logits.detach().softmax(dim=1)
+        """Each graph's loss (B,), and its scores (B, K)."""
+        outputs = self(batch)
+        return self.target_head.losses(outputs, targets), self.target_head.scores(outputs.detach())
 
 
 def best_device() -> torch.device:
@@ -51,6 +53,18 @@ def tensors_of(network: nn.Module) -> Arrays:
 
 def load_tensors(network: nn.Module, tensors: Arrays) -> None:
     network.load_state_dict({name: torch.tensor(array) for name, array in tensors.items()})
+
+
+def restore(network: Classifier, weights: Weights) -> None:
+    """Make a freshly built network the one that `Trainer.finish` stored, ready to answer."""
+    load_tensors(network, weights.tensors)
+    network.target_head = head_of(weights.vocabulary)
+    network.eval()
+
+
+@torch.no_grad()
+def scores_of(network: Classifier, batches: Iterable[Any]) -> Array:
+    return torch.cat([network.scores(batch) for batch in batches]).cpu().numpy()
 
 
 def chunks(indices: Array, size: int) -> Iterator[Array]:
@@ -81,17 +95,26 @@ class Trainer:
         torch.manual_seed(job.seed)
         self.network = build().to(self.device)
         self.optimiser = FlatAdamW(self.network, job.settings.weight_decay)
-        classes = len(job.dataset.class_names)
-        training_targets = job.dataset.targets[job.fold.train]
-        self.rare = balance.rare_class(training_targets) if classes == 2 else None
-        self.class_weights = balance.class_weights(training_targets, classes).astype(np.float32)
+        self.network.target_head = head_for(job.target, job.training_targets)
+        targets = job.dataset.targets
+        self.targets = targets.astype(np.float32) if targets.dtype.kind == "f" else targets
+        self.weights = np.zeros(len(targets), np.float32)
+        for part in (job.fold.train, job.fold.validation):
+            self.weights[part] = job.target.weights(targets[part])
         self.record, self.resumed_seconds = _Record(), 0.0
 
     def run(self) -> Fit:
-        """Train, and score every graph of the dataset."""
+        """Train, and score every graph of the dataset: all that a plugin's `fit(job)` has to do."""
+        trained = self.finish({})
+        batches = chunks(np.arange(len(self.job.dataset)), self.job.settings.batch_size)
+        scores = scores_of(self.network.eval(), (self.collate(indices).to(self.device) for indices in batches))
+        return Fit(scores, **vars(trained) | {"weights": None})
+
+    def finish(self, vocabulary: Mapping[str, Any]) -> Trained:
+        """Train, and give the chosen weights with `vocabulary`, the JSON that the network is built from again."""
         history = self.train()
-        return Fit(
-            scores=self._score_everything(),
+        return Trained(
+            Weights(tensors_of(self.network), {**vocabulary, "head": self.network.target_head.to_json()}),
             history=history,
             chosen={"epoch": self.record.best_epoch + 1},
             parameters=sum(parameter.numel() for parameter in self.network.parameters()),
@@ -99,7 +122,10 @@ class Trainer:
         )
 
     def train(self) -> tuple[Epoch, ...]:
-        """Go through the remaining epochs, and leave the chosen one's weights in `network`."""
+        """Go through the remaining epochs, and leave the chosen one's weights in `network`.
+
+        Without validation graphs, that is the last.
+        """
         settings, task, record = self.job.settings, self.job.task, self.record
         if (checkpoint := task.load_checkpoint()) is not None:
             self._restore(checkpoint)
@@ -115,7 +141,7 @@ class Trainer:
         return tuple(record.history)
 
     def train_epoch(self, epoch: int) -> tuple[float, float]:
-        """One pass over the training graphs. Returns their mean loss and accuracy."""
+        """One pass over the training graphs. Returns their mean loss and their score."""
         settings = self.job.settings
         random = np.random.default_rng([self.job.seed, epoch])
         torch.manual_seed(int(random.integers(2**62)))
@@ -127,40 +153,36 @@ class Trainer:
             self.optimiser.descend(loss, settings.rate_at(epoch + seen / len(order)))
             total, seen = total + loss.item() * len(indices), seen + len(indices)
             scores.append(batch_scores.detach())
-        return total / seen, self._accuracy(torch.cat(scores).cpu().numpy(), order)
+        return total / seen, self._score(torch.cat(scores).cpu().numpy(), order)
 
     def _loss(self, indices: Array) -> tuple[Tensor, Tensor]:
         self.job.task.stop_if_asked()
-        targets = self.job.dataset.targets[indices]
-        losses, scores = self.network.losses(
-            self.collate(indices).to(self.device), torch.from_numpy(targets).to(self.device)
-        )
-        weights = torch.from_numpy(self.class_weights[targets] / len(indices)).to(self.device)
-        return losses @ weights, scores
+        targets = torch.from_numpy(self.targets[indices]).to(self.device)
+        losses, scores = self.network.losses(self.collate(indices).to(self.device), targets)
+        return losses @ torch.from_numpy(self.weights[indices] / len(indices)).to(self.device), scores
 
-    def _accuracy(self, scores: Array, indices: Array) -> float:
-        return float((scores.argmax(axis=1) == self.job.dataset.targets[indices]).mean())
+    def _score(self, scores: Array, indices: Array) -> float:
+        return self.job.target.curve_metric.measure(scores, self.job.dataset.targets[indices])
 
-    @torch.no_grad()
-    def _finish_epoch(self, epoch: int, train_loss: float, train_accuracy: float) -> None:
-        settings, validation, record = self.job.settings, self.job.fold.validation, self.record
-        self.network.eval()
-        results = [self._loss(indices) for indices in chunks(validation, settings.batch_size)]
-        loss = sum(mean.item() * len(scores) for mean, scores in results) / len(validation)
-        if not math.isfinite(train_loss + loss):
+    def _finish_epoch(self, epoch: int, train_loss: float, train_score: float) -> None:
+        settings, record = self.job.settings, self.record
+        loss, score, rank = self._validate() if len(self.job.fold.validation) else (math.nan, math.nan, (epoch, 0.0))
+        if not math.isfinite(train_loss + rank[1]):
             raise CapsError(f"The loss became NaN in epoch {epoch + 1}. Try a lower learning rate.")
-        scores = torch.cat([scores for _, scores in results]).cpu().numpy()
-        record.history.append(Epoch(train_loss, train_accuracy, loss, self._accuracy(scores, validation)))
-        rank = (balance.selection_score(scores, self.job.dataset.targets[validation], self.rare), -loss)
+        record.history.append(Epoch(train_loss, train_score, loss, score))
         if epoch + 1 >= settings.select_from * settings.epochs and rank > record.best_rank:
             record.best, record.best_epoch, record.best_rank = tensors_of(self.network), epoch, rank
 
     @torch.no_grad()
-    def _score_everything(self) -> Array:
+    def _validate(self) -> tuple[float, float, tuple[float, float]]:
+        """The loss, the curve's score, and what epochs are ranked by."""
+        validation = self.job.fold.validation
         self.network.eval()
-        batches = chunks(np.arange(len(self.job.dataset)), self.job.settings.batch_size)
-        scores = [self.network.scores(self.collate(indices).to(self.device)) for indices in batches]
-        return torch.cat(scores).cpu().numpy()
+        results = [self._loss(indices) for indices in chunks(validation, self.job.settings.batch_size)]
+        loss = sum(mean.item() * len(scores) for mean, scores in results) / len(validation)
+        scores = torch.cat([scores for _, scores in results]).cpu().numpy()
+        merit = self.job.target.merit(scores, self.job.dataset.targets[validation])
+        return loss, self._score(scores, validation), (merit, -loss)
 
     def _checkpoint(self) -> bytes:
         record = self.record

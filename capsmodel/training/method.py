@@ -1,56 +1,28 @@
 """The contract between a method and everything that runs it. Importing this does not import torch."""
 
 import pkgutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias
 
 from pydantic import ValidationError
 
-from capsmodel.arrays import Array, Arrays
+from capsmodel.arrays import Arrays
 from capsmodel.data.dataset import Dataset, Statistics
-from capsmodel.data.splits import Fold
+from capsmodel.data.graph import Graph
+from capsmodel.data.targets import KINDS, Kind
 from capsmodel.errors import InputError
+from capsmodel.training.job import Fit, Job, Trained, Weights
 from capsmodel.training.settings import Settings
-from capsmodel.training.task import Epoch, Task
-from capsmodel.training.trace import CapsuleLayer, CapsuleModel
+from capsmodel.training.steps import Steps
+from capsmodel.training.task import Task
+from capsmodel.training.trace import Model
+from capsmodel.training.whole_fit import WholeFit
 
-S = TypeVar("S", bound=Settings)
+__all__ = ["EVERY_TARGET", "Cost", "Family", "Fit", "Job", "Method", "Trained", "Weights"]
+
 Family: TypeAlias = Literal["capsules", "floor", "kernel", "embedding", "network"]
-
-
-@dataclass(frozen=True, eq=False)
-class Job(Generic[S]):
-    """One fold of one method. It is fitted on one thread, and equal jobs give equal fits."""
-
-    dataset: Dataset
-    prepared: Arrays
-    fold: Fold
-    settings: S
-    seed: int
-    task: Task = field(default_factory=Task)
-
-
-@dataclass(frozen=True, eq=False)
-class Weights:
-    """All that `Method.load` needs, besides the settings, to rebuild a trained model."""
-
-    tensors: Arrays
-    vocabulary: Mapping[str, Any]  # JSON: whatever was fitted on the training graphs
-
-
-@dataclass(frozen=True, eq=False)
-class Fit:
-    """The result of a job."""
-
-    scores: Array  # (B, K) float32 for every graph of the dataset; the highest score is the prediction
-    history: tuple[Epoch, ...] = ()
-    chosen: Mapping[str, float | int | str] = field(default_factory=dict)  # picked on validation graphs
-    tried: int = 1  # how many settings `chosen` was picked from, epochs aside
-    parameters: int = 0
-    resumed_seconds: float = 0.0  # processor time that earlier attempts spent on the checkpoint
-    layers: tuple[CapsuleLayer, ...] = ()  # inner representations of every graph of the dataset
-    weights: Weights | None = None  # capsule models only
+EVERY_TARGET = tuple(KINDS)
 
 
 @dataclass(frozen=True)
@@ -72,8 +44,12 @@ class Method:
     """An entry of the registry.
 
     `implementation` is a module, class or object, or its name ("package.module:Name") for an import on
-    first use. It has `fit(job) -> Fit`; if it needs them, `prepare(dataset, settings, task) -> Arrays` for work
-    that no fold changes; and for the "capsules" family, `load(weights, settings) -> CapsuleModel`.
+    first use. It has:
+
+    - `prepare(graphs, settings, task) -> Arrays`, if it needs it, for work that no fold changes. What it says of a
+      graph must not depend on the other graphs.
+    - `train(job) -> Trained`.
+    - `load(weights, settings) -> Model`. For the "capsules" family, that is a `CapsuleModel`.
     """
 
     name: str
@@ -89,6 +65,8 @@ class Method:
         default_factory=lambda: {"tuned": _defaults}
     )
     prepare_depends_on: tuple[str, ...] = ()  # the settings that change what `prepare` returns
+    targets: tuple[Kind, ...] = ("classes",)
+    tolerance: float = 1e-4  # how far a graph's score may move with the other graphs that are scored with it
 
     @property
     def has_capsules(self) -> bool:
@@ -98,6 +76,8 @@ class Method:
         self, statistics: Statistics, preset: str | None = None, overrides: Mapping[str, Any] | None = None
     ) -> Settings:
         """The preset's settings for such a dataset, with `overrides` (values or their text) on top."""
+        if statistics.target_kind not in self.targets:
+            raise InputError(f"{self.title} predicts {' or '.join(self.targets)}, not {statistics.target_kind}.")
         preset = preset or next(iter(self.presets))
         if preset not in self.presets:
             raise InputError(f"The preset of {self.name} must be one of {', '.join(self.presets)}. Got {preset!r}.")
@@ -115,18 +95,22 @@ class Method:
             return f"{self.name} has no setting {name!r}. It has: {', '.join(self.settings.model_fields) or 'none'}."
         return f"The setting {name!r} {problem['msg'].removeprefix('Input ')}. Got {problem['input']!r}."
 
-    def _resolve(self) -> Any:
+    def _steps(self) -> Steps:
         named = isinstance(self.implementation, str)
-        return pkgutil.resolve_name(self.implementation) if named else self.implementation
+        found = pkgutil.resolve_name(self.implementation) if named else self.implementation
+        return Steps(found) if hasattr(found, "train") and hasattr(found, "load") else WholeFit(found)
 
     def prepare(self, dataset: Dataset, settings: Settings, task: Task) -> Arrays:
-        prepare = getattr(self._resolve(), "prepare", None)
-        return {} if prepare is None else dict(prepare(dataset, settings, task))
+        """The work on a dataset that no fold changes."""
+        return self._steps().prepare(dataset, settings, task)
+
+    def prepare_graphs(self, graphs: Sequence[Graph], settings: Settings) -> Arrays:
+        """The same for new graphs, which several models then answer for."""
+        return self._steps().prepare_graphs(graphs, settings, Task())
 
     def fit(self, job: Job[Any]) -> Fit:
-        fit: Fit = self._resolve().fit(job)
-        return fit
+        """Train a model without the test graphs' targets, and score every graph with it."""
+        return self._steps().fit(job)
 
-    def load(self, weights: Weights, settings: Settings) -> CapsuleModel:
-        model: CapsuleModel = self._resolve().load(weights, settings)
-        return model
+    def load(self, weights: Weights, settings: Settings) -> Model:
+        return self._steps().load(weights, settings)

@@ -1,4 +1,4 @@
-"""All that a running `prepare` or `fit` knows of the world around it."""
+"""All that a running `prepare` or `train` knows of the world around it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,12 +10,20 @@ class Stopped(Exception):  # noqa: N818 - a request that was honoured, not an er
 
 @dataclass(frozen=True)
 class Epoch:
-    """One point of the learning curves."""
+    """One point of the learning curves. Scores are on the target's `curve_metric`: for classes, accuracy."""
 
     train_loss: float
-    train_accuracy: float
+    train_score: float
     validation_loss: float
-    validation_accuracy: float
+    validation_score: float
+
+    @property
+    def train_accuracy(self) -> float:
+        return self.train_score
+
+    @property
+    def validation_accuracy(self) -> float:
+        return self.validation_score
 
 
 class Task:

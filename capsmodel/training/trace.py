@@ -1,13 +1,14 @@
-"""What a trained capsule model tells of its work, in terms that fit every such model.
+"""What a trained model answers, and what a capsule model tells of its work, in terms that fit every such model.
 
-Axes: N nodes, B graphs, C node channels, P capsule channels that vote for the classes, K classes, d width.
+Axes: N nodes, B graphs, C node channels, P capsule channels that vote for the classes, K outputs, d width.
+`lengths` are the scores: for numbers, they are read out of the output capsules, in the target's units.
 """
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from capsmodel.arrays import Array
+from capsmodel.arrays import Array, Arrays
 from capsmodel.data.graph import Graph
 
 
@@ -26,8 +27,23 @@ class CapsuleLayer:
 
 
 @dataclass(frozen=True, eq=False)
+class Answer:
+    """A model's answer for many graphs. The first layer is its own representation of them, if it has one."""
+
+    scores: Array  # (B, K) float32: the highest is the predicted class, a label's is in [0, 1], a number's is its value
+    layers: tuple[CapsuleLayer, ...] = ()
+
+
+class Model(Protocol):
+    """What `load` gives: one trained fold."""
+
+    def answer(self, graphs: Sequence[Graph], prepared: Arrays | None = None) -> Answer:
+        """`prepared` is what the method's `prepare` gives for these graphs, if the caller has it."""
+
+
+@dataclass(frozen=True, eq=False)
 class Capsules:
-    """A model's answer for many graphs."""
+    """A capsule model's answer."""
 
     lengths: Array  # (B, K)
     layers: tuple[CapsuleLayer, ...]
@@ -60,7 +76,7 @@ class Trace:
     class_capsules: Array  # (K, d)
     measure: NodeMeasure
     contributions: Array  # (N, K), signed
-    remainder: Array  # (K,): the share of capsules that saw only padding
+    remainder: Array  # (K,): the share of capsules that saw only padding, and the offset of a number
     contributions_about: str  # a sentence on how exact the split over nodes is
     voting_channels: tuple[str, ...]
     voting_contributions: Array  # (P, K), signed; sums to `lengths`
@@ -79,8 +95,8 @@ class Reconstruction:
     values: Array  # (len(names),)
 
 
-class CapsuleModel(Protocol):
-    """One trained fold. `silenced` lists voting channels whose capsules are set to zero."""
+class CapsuleModel(Model, Protocol):
+    """A model that explains itself. `silenced` lists voting channels whose capsules are set to zero."""
 
     @property
     def known_labels(self) -> frozenset[str]:

@@ -1,17 +1,18 @@
-// A grid of still pictures.
+// A grid of still pictures. The markup comes from capsmodel/plots/drawing/svg.py, which escapes users' text.
 
-import { html, legend, picture, themeOf } from "./scene.js";
+import { html, once } from "./dom.js";
 
-export default function ({ data: { scenes, clickable, width }, parentElement, setTriggerValue }) {
-  const root = parentElement.querySelector(".gallery") ?? parentElement.appendChild(html("div", { className: "gallery" }));
-  const theme = themeOf(root);
-  const tiles = scenes.map((scene, position) => {
-    const dot = scene.dot ? html("i", { style: `background: ${scene.dot}` }) : "";
-    const onclick = clickable ? () => setTriggerValue("clicked", position) : null;
-    return html(clickable ? "button" : "div", { className: "tile", title: `${scene.title}\n${scene.note}`, onclick },
-      picture(scene, theme), html("b", {}, scene.title), html("span", {}, dot, scene.note));
-  });
+export default function ({ data: { tiles, legend, clickable, width }, parentElement, setTriggerValue }) {
+  const root = once(parentElement, () => parentElement.appendChild(html("div", { className: "gallery" })));
+  root.onclick = ({ target }) => target.closest("button") && setTriggerValue("clicked", Number(target.closest("button").value));
+  // Tiles that are replaced between the press and the release of the mouse get no click.
+  const shown = JSON.stringify([tiles, legend, clickable, width]);
+  if (shown === root.shown) return;
+  root.shown = shown;
+  const cells = tiles.map(({ picture, title, note, dot, omission }, value) =>
+    html(clickable ? "button" : "div", { className: "tile", title: `${title}\n${note}\n${omission}`.trim(), value, innerHTML: picture },
+      html("b", {}, title), html("span", {}, dot ? html("i", { style: `background: ${dot}` }) : "", note)));
   root.replaceChildren(
-    html("div", { className: "tiles", style: `grid-template-columns: repeat(auto-fill, minmax(${width}px, 1fr))` }, ...tiles),
-    html("div", { className: "legend" }, scenes[0]?.legend ? legend(scenes[0].legend, theme) : ""));
+    html("div", { className: "tiles", style: `grid-template-columns: repeat(auto-fill, minmax(${width}px, 1fr))` }, ...cells),
+    html("div", { className: "legend", innerHTML: legend }));
 }

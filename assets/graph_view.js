@@ -1,13 +1,11 @@
-// The interactive drawing. One network lives as long as the component, and a rerun only restyles it.
+// The interactive drawing of a scene (capsmodel/plots/drawing/scene.py).
+// One network lives as long as the component, and a rerun only restyles it.
 
 import "../vis/vis-network.min.js";
-import { FONT, bounds, html, legend, marks, pen, themeOf } from "./scene.js";
-
-const views = new WeakMap();
+import { html, once } from "./dom.js";
 
 export default function ({ data, parentElement, setTriggerValue }) {
-  if (!views.has(parentElement)) views.set(parentElement, new View(parentElement));
-  const view = views.get(parentElement);
+  const view = once(parentElement, () => new View(parentElement));
   view.show(data, (node) => setTriggerValue("clicked", node));
   return () => setTimeout(() => view.root.isConnected || view.close());
 }
@@ -28,7 +26,7 @@ class View {
     // The wheel scrolls the page, and zooms only with Ctrl (which a pinch also sends).
     canvas.addEventListener("wheel", (event) => event.ctrlKey || event.stopPropagation(), true);
     this.network = new vis.Network(canvas, {}, { layout: { improvedLayout: false } });
-    this.network.on("beforeDrawing", (context) => this.data && !this.data.scene.molecule && this.stroke(context));
+    this.network.on("beforeDrawing", (context) => this.data && !this.data.scene.is_molecule && this.stroke(context));
     this.network.on("afterDrawing", (context) => this.data && this.annotate(context));
     this.network.on("click", ({ pointer }) => this.onClick(this.nodeNear(pointer.DOM)?.id ?? -1));
     canvas.onpointermove = ({ offsetX: x, offsetY: y, buttons }) => this.hover(buttons ? null : { x, y });
@@ -38,31 +36,36 @@ class View {
 
   show(data, onClick) {
     const { scene, network, height } = data;
-    const theme = themeOf(this.root);
-    const shape = [scene.strokes, scene.x, network.nodes.map((node) => node.id), theme.ink].join();
+    const style = getComputedStyle(this.root);
+    const [ink, surface] = ["text", "background"].map((name) => style.getPropertyValue(`--st-${name}-color`).trim());
+    const shape = JSON.stringify([scene.discs.map(([x, y]) => [x, y]), network.nodes.map((node) => node.id), network.edges, ink]);
     const isNew = shape !== this.shape;
     if (isNew) this.network.setData({}); // before the marks change, as vis may redraw at any call
-    Object.assign(this, { data, onClick, shape, marks: marks(scene, theme), pen: pen(scene, theme) });
+    Object.assign(this, { data, onClick, shape, ink, surface, font: style.fontFamily });
+    this.marks = scene.discs.map(([x, y, ...look]) => ({ x, y, look }));
+    // The edges of a graph whose nodes can be dragged are vis's own.
+    this.strokes = network.edges.length ? [] : scene.strokes.map(([path, ...look]) => [new Path2D(path), ...look]);
     this.root.style.height = `${height}px`;
-    this.root.ariaLabel = `Drawing of ${scene.x.length} nodes. ${scene.legend?.title ?? ""}`;
-    this.legend.replaceChildren(scene.legend ? legend(scene.legend, theme) : "");
+    this.root.ariaLabel = data.label;
+    this.legend.innerHTML = data.legend; // from svg.py, which escapes users' text
     if (isNew) this.load(scene, network);
-    else this.network.redraw();
+    else if (String(scene.frame) !== this.frame) this.fit();
+    this.network.redraw();
   }
 
   load(scene, network) {
     const { interaction, physics } = JSON.parse(network.options);
-    this.path = new Path2D(network.edges.length ? "" : scene.strokes);
-    this.network.setOptions({ physics, interaction, edges: { smooth: false, chosen: false, color: this.pen.colour } });
+    const [, width, opacity] = scene.strokes[0] ?? [];
+    this.network.setOptions({ physics, interaction, edges: { smooth: false, chosen: false, color: { color: this.ink, opacity } } });
     // Each node reads its mark when it is drawn: restyling thousands through vis takes a second.
     const nodes = network.nodes.map(({ id }, row) => ({
-      id, x: scene.x[row], y: scene.y[row], shape: "custom", size: 16,
+      id, x: this.marks[row].x, y: this.marks[row].y, shape: "custom", size: 16,
       ctxRenderer: ({ ctx, x, y }) => ({ drawNode: () => this.disc(ctx, Object.assign(this.marks[row], { x, y })) }),
     }));
     this.network.setData({ nodes, edges: network.edges });
     this.hover();
     this.fit();
-    this.network.setOptions({ edges: { width: this.lineWidth } });
+    this.network.setOptions({ edges: { width: this.visible(width ?? 1) } });
   }
 
   close() {
@@ -71,10 +74,11 @@ class View {
   }
 
   fit() {
-    const { centreX, centreY, width, height } = bounds(this.data.scene);
+    const [left, top, width, height] = this.data.scene.frame;
     const { clientWidth, clientHeight } = this.root.firstChild;
     const scale = Math.min((clientWidth - 16) / width, (clientHeight - 16) / height, 1.6);
-    if (scale > 0) this.network.moveTo({ position: { x: centreX, y: centreY }, scale });
+    this.frame = String(this.data.scene.frame);
+    if (scale > 0) this.network.moveTo({ position: { x: left + width / 2, y: top + height / 2 }, scale });
   }
 
   /** Zoomed far out, nodes and lines keep a size that can be seen. */
@@ -82,32 +86,44 @@ class View {
     return Math.max(1, 0.25 / this.network.getScale());
   }
 
-  get lineWidth() {
-    return Math.max(this.pen.width, 0.8 / this.network.getScale());
+  visible(lineWidth) {
+    return Math.max(lineWidth, 0.8 / this.network.getScale());
   }
 
-  disc(context, { x, y, radius, fill, outline, outlineWidth, dashed }) {
+  disc(context, { x, y, look: [radius, colour, opacity, outline, outlineWidth, dashed] }) {
     context.beginPath();
     context.arc(x, y, radius * this.magnification, 0, 2 * Math.PI);
     context.setLineDash(dashed ? [3, 3] : []);
     const lineWidth = outlineWidth > 1 ? Math.max(outlineWidth, 1.5 / this.network.getScale()) : this.magnification;
-    Object.assign(context, { fillStyle: fill, strokeStyle: outline, lineWidth });
-    context.fill();
-    context.stroke();
+    if (!this.data.scene.is_molecule) Object.assign(context, { fillStyle: this.surface, globalAlpha: 1 }).fill();
+    Object.assign(context, { fillStyle: colour, globalAlpha: opacity }).fill();
+    Object.assign(context, { strokeStyle: this.ink, globalAlpha: outline, lineWidth }).stroke();
+    context.globalAlpha = 1;
   }
 
   stroke(context) {
-    context.setLineDash([]);
-    Object.assign(context, { strokeStyle: this.pen.colour, lineWidth: this.lineWidth, lineCap: "round" }).stroke(this.path);
+    context.save();
+    for (const [path, width, opacity, colour, dashed] of this.strokes) {
+      const [style, lineCap] = [colour || this.ink, dashed ? "butt" : "round"];
+      Object.assign(context, { strokeStyle: style, fillStyle: style, globalAlpha: opacity, lineWidth: this.visible(width), lineCap });
+      context.setLineDash(dashed ? [7, 4] : []);
+      context[width ? "stroke" : "fill"](path);
+    }
+    context.restore();
   }
 
   annotate(context) {
-    if (this.data.scene.molecule) this.stroke(context);
-    if (this.pen.fontSize * this.network.getScale() < 5) return;
-    Object.assign(context, { font: `600 ${this.pen.fontSize}px ${FONT}`, textAlign: "center", textBaseline: "alphabetic" });
-    for (const { x, y, text, ink } of this.marks) {
-      context.fillStyle = ink;
-      context.fillText(text, x, y + 0.35 * this.pen.fontSize);
+    if (this.data.scene.is_molecule) this.stroke(context);
+    for (const [disc, x, y, text, size, colour, anchor, angle, isAside] of this.data.scene.texts) {
+      if (size * this.network.getScale() < 5) continue;
+      context.save();
+      context.translate(this.marks[disc].x + x, this.marks[disc].y + y);
+      context.rotate((angle * Math.PI) / 180);
+      Object.assign(context, {
+        font: `${isAside ? 400 : 600} ${size}px ${this.font}`, fillStyle: colour || this.ink, globalAlpha: isAside ? 0.8 : 1,
+        textAlign: anchor === "middle" ? "center" : anchor, textBaseline: "alphabetic",
+      }).fillText(text, 0, 0.35 * size);
+      context.restore();
     }
   }
 

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
-from starlette.routing import Mount
+from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from dashboard import downloads
 from dashboard.files import ASSETS
 
 _LOADER = """
@@ -21,7 +22,13 @@ export default async (component) => {
 
 def routes() -> list[Mount]:
     vis = importlib.metadata.distribution("pyvis").locate_file("pyvis/lib/vis-9.1.2")
-    return [Mount("/lens/assets", StaticFiles(directory=ASSETS)), Mount("/lens/vis", StaticFiles(directory=str(vis)))]
+    ours = [
+        Mount("/assets", StaticFiles(directory=ASSETS)),
+        Mount("/vis", StaticFiles(directory=str(vis))),
+        Route("/downloads/{token}/{format}", downloads.serve),
+    ]
+    base = st.get_option("server.baseUrlPath").strip("/")  # Streamlit puts only its own routes under it
+    return [Mount(f"/{base}/lens" if base else "/lens", routes=ours)]
 
 
 def mount(name: str, key: str, data: Any, on_click: Callable[[], None] = lambda: None) -> Any:

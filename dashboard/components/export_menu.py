@@ -1,43 +1,33 @@
 """The line under every picture: how to read it, and a menu that saves it or its data."""
 
-import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from capsmodel.data.spreadsheet import csv_bytes
-from dashboard import scripts
+from dashboard import downloads, export, scripts
 
 Table: TypeAlias = pd.DataFrame | Callable[[], pd.DataFrame]
 
 
-def footer(
-    key: str,
-    caption: str,
-    picture: Mapping[str, Any],
-    table: Table,
-    files: Mapping[str, Callable[[], str]] | None = None,
-) -> None:
-    """Offer `picture` (see download.js) as SVG and PNG, `table` as CSV, and other `files` by format name.
-
-    Nothing is built until it is asked for. Files are named after `key`.
-    """
+def caption_row(caption: str) -> DeltaGenerator:
+    """Returns the room on the caption's right."""
     row = st.container(horizontal=True, wrap=False)
     row.caption(caption)
-    with row.container(width="content"):
-        _menu(key, picture, table, files or {})
+    return row.container(horizontal=True, width="content", vertical_alignment="center", wrap=False)
 
 
-@st.fragment
-def _menu(key: str, picture: Mapping[str, Any], table: Table, files: Mapping[str, Callable[[], str]]) -> None:
-    texts = {"CSV": lambda: csv_bytes(table() if callable(table) else table).decode(), **files}
-    options = ["SVG", "PNG", *texts]
-    chosen = st.menu_button(
-        "Export", options, key=f"export-{key}", type="tertiary", icon=":material/download:", size="small"
-    )
-    if chosen:
-        content = {"text": texts[chosen]()} if chosen in texts else picture
-        request = {"id": uuid.uuid4().hex, "name": key, "format": chosen.lower(), **content}
-        scripts.mount("download", f"download-{key}", request)
+def export_menu(key: str, title: str, table: Table, files: downloads.Files, **chart: Any) -> None:
+    """Offer a picture as SVG and PNG, `table` as CSV, and other `files`, all named after `title`.
+
+    `files["SVG"]` is the picture, or the sheet that the browser adds a `chart` to. Nothing is built until it is asked
+    for, and the menu lives in the browser, so that no rerun can lose a click.
+    """
+    files = {"CSV": lambda: csv_bytes(table() if callable(table) else table), **files}
+    formats = ["SVG", "PNG", *(name for name in files if name not in ("SVG", "figure"))]
+    data = {"address": downloads.offer(key, files), "name": export.file_name(title), "formats": formats, **chart}
+    with st.container(width=76):
+        scripts.mount("export_menu", f"export-{key}", data)

@@ -1,6 +1,6 @@
 """One graph in pyvis's network view: hover, click, zoom, a legend and export."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from typing import Any
 
 import pandas as pd
@@ -8,12 +8,15 @@ import streamlit as st
 
 from capsmodel.arrays import Array
 from capsmodel.data.graph import Graph
-from capsmodel.plots.drawing.scene import Figure, lay_out, node_name, scene
+from capsmodel.plots.drawing import svg
+from capsmodel.plots.drawing.figure import Figure, lay_out, node_name
+from capsmodel.plots.drawing.scene import scene
 from capsmodel.plots.drawing.shading import Shading
-from dashboard import scripts
-from dashboard.components.export_menu import footer
+from capsmodel.plots.drawing.sheet import Tile, sheet
+from dashboard import downloads, scripts
+from dashboard.components.export_menu import caption_row, export_menu
 
-_LIVE_EDGES = 200  # up to here nodes can be dragged; more edges than this are painted as one path
+_LIVE_EDGES = 200  # up to here the nodes of a plain graph can be dragged; other edges are painted as a few paths
 
 
 def graph_view(
@@ -21,20 +24,34 @@ def graph_view(
     shading: Shading | None = None,
     *,
     key: str,
+    title: str = "",
     caption: str = "",
     height: int = 420,
     ringed: Collection[int] = (),
+    chosen: Collection[int] = (),
     unseen: Array | None = None,
     on_click: Callable[[int], None] | None = None,
-    files: Mapping[str, Callable[[], str]] | None = None,
+    files: downloads.Files | None = None,
 ) -> None:
-    """Draw `graph`, by its labels unless there is a `shading`. `on_click` gets a node, or -1 for the background."""
+    """Draw `graph`, by its labels unless there is a `shading`. `on_click` gets a node, or -1 for the background.
+
+    `title` heads and names the exports. They keep the `ringed` nodes, while the `chosen` have a ring on screen only.
+    """
     figure = graph if isinstance(graph, Figure) else lay_out(graph, abs(shading.values) if shading else None)
-    painted = scene(figure, shading, ringed, unseen)
-    data = {"scene": painted, "height": height, "network": _network(figure, shading)}
+    title, numbered = title or key, False
+    data = {
+        "scene": vars(scene(figure, shading, [*ringed, *chosen], unseen, numbered=numbered)),
+        "legend": svg.legend_markup(shading, [figure]),
+        "label": f"Drawing of {len(figure.nodes)} nodes. {shading.title if shading else ''}",
+        "height": height,
+        "network": _network(figure, shading),
+    }
+    tile = Tile(figure, "", shading=shading, ringed=ringed, unseen=unseen)
+    files = {"SVG": lambda: sheet(title, [tile], numbered), **(files or {})}
     with st.container(gap="xsmall"):
         scripts.mount("graph_view", key, data, lambda: on_click(st.session_state[key].clicked) if on_click else None)
-        footer(key, f"{caption} {figure.omission}", {"scenes": [painted]}, lambda: _table(figure.graph, shading), files)
+        with caption_row(f"{caption} {figure.omission}"):
+            export_menu(key, title, lambda: _table(figure.graph, shading), files)
 
 
 def _network(figure: Figure, shading: Shading | None) -> dict[str, Any]:
@@ -42,8 +59,9 @@ def _network(figure: Figure, shading: Shading | None) -> dict[str, Any]:
     from pyvis.network import Network
     from pyvis.node import Node
 
-    graph = figure.graph
-    live = not figure.is_molecule and len(figure.edges) <= _LIVE_EDGES
+    graph, part = figure.graph, figure.part
+    plain = not (figure.formula or figure.is_circle) and part.weights is None and part.arcs is None
+    live = plain and part.num_edges <= _LIVE_EDGES
 
     def hover(node: int) -> str:
         name = node_name(graph, node)
@@ -54,11 +72,11 @@ def _network(figure: Figure, shading: Shading | None) -> dict[str, Any]:
     network.toggle_drag_nodes(live)
     # `add_node` and `add_edge` search all earlier ones, which takes seconds on a large graph.
     network.nodes = [Node(node, "dot", "", hover=hover(node)).options for node in figure.nodes.tolist()]
-    network.edges = [Edge(*pair).options for pair in figure.nodes[figure.edges].tolist()] if live else []
+    network.edges = [Edge(*pair).options for pair in figure.nodes[part.edges].tolist()] if live else []
     nodes, edges, *_, options = network.get_network_data()
     return {"nodes": nodes, "edges": edges, "options": options}
 
 
 def _table(graph: Graph, shading: Shading | None) -> pd.DataFrame:
-    columns = {"node": graph.node_ids, "label": graph.labels, "degree": graph.degrees}
-    return pd.DataFrame(columns | ({shading.title: shading.values} if shading else {}))
+    columns = {"graph": graph.name, "node": graph.node_ids, "label": graph.labels, "degree": graph.degrees}
+    return pd.DataFrame(columns | ({shading.heading: shading.values} if shading else {}))

@@ -24,7 +24,9 @@ def has_molecule_shape(graph: Graph) -> bool:
 
 
 def is_molecule(graph: Graph) -> bool:
-    return graph.labels is not None and set(graph.labels) <= ELEMENTS | {"*"} and has_molecule_shape(graph)
+    """A skeletal formula has no room for weights or direction."""
+    plain = graph.weights is None and graph.arcs is None
+    return plain and graph.labels is not None and set(graph.labels) <= ELEMENTS | {"*"} and has_molecule_shape(graph)
 
 
 def symbols(graph: Graph) -> list[str]:
@@ -40,9 +42,11 @@ def symbols(graph: Graph) -> list[str]:
     return written
 
 
-def strokes(graph: Graph, points: Array, written: list[str]) -> Array:
-    """(S, 2, 2): the two ends of every stroke of every bond."""
+def strokes(graph: Graph, points: Array, written: list[str]) -> tuple[Array, Array]:
+    """(S, 2, 2): the two ends of every stroke of every bond; and (S,) the edge that each belongs to."""
     molecule = to_molecule(graph)
+    # The smallest set: its symmetric completion, which Kekulize would otherwise ask for, can be exponentially large.
+    rings = sorted((set(ring) for ring in Chem.GetSSSR(molecule)), key=lambda ring: abs(len(ring) - 6))
     alternating = Chem.RWMol(molecule)
     try:
         with rdBase.BlockLogs():
@@ -50,15 +54,15 @@ def strokes(graph: Graph, points: Array, written: list[str]) -> Array:
         molecule = alternating
     except Chem.MolSanitizeException:
         pass  # without hydrogen counts some rings have no alternating form; their bonds stay aromatic
-    rings = sorted((set(ring) for ring in Chem.GetSymmSSSR(molecule)), key=lambda ring: abs(len(ring) - 6))
-    found: list[Array] = []
+    found: list[list[Array]] = []
     for bond in molecule.GetBonds():
         pair = [bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()]
         ring = next((list(ring) for ring in rings if ring.issuperset(pair)), None)
         gaps = [_GAP + 0.05 * (len(written[atom]) - 1) if written[atom] else 0.0 for atom in pair]
         centre = None if ring is None else points[ring].mean(axis=0)
-        found += _bond(points[pair], gaps, bond.GetBondTypeAsDouble(), centre)
-    return np.array(found).reshape(-1, 2, 2)
+        found.append(list(_bond(points[pair], gaps, bond.GetBondTypeAsDouble(), centre)))
+    ends = np.array([stroke for bond in found for stroke in bond]).reshape(-1, 2, 2)
+    return ends, np.repeat(np.arange(len(found)), [len(bond) for bond in found])
 
 
 def _bond(ends: Array, gaps: list[float], order: float, ring_centre: Array | None) -> Iterator[Array]:

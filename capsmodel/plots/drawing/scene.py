@@ -1,134 +1,124 @@
-"""A drawing as plain data, for `assets/scene.js` to paint in the colours of the theme."""
+"""A laid-out graph with its shading, as marks. `svg.py` writes them down and `assets/graph_view.js` paints them."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
 from capsmodel.arrays import Array
-from capsmodel.data.graph import Graph
 from capsmodel.plots import palette
-from capsmodel.plots.drawing import molecules
-from capsmodel.plots.drawing.positions import central_part, positions
-from capsmodel.plots.drawing.shading import Shading
+from capsmodel.plots.drawing import edges
+from capsmodel.plots.drawing.figure import Figure, lay_out, lay_out_like, lay_out_part, node_name
+from capsmodel.plots.drawing.marks import UNIT, Disc, Stroke, Text, text_width
+from capsmodel.plots.drawing.shading import FULL, Shading
 
-MAX_NODES = 3000  # of a larger graph, half as many are drawn
-_EDGES_PER_NODE = 6  # the allowance of edges, for each node that may be drawn
-_UNIT = 40  # pixels between neighbours
+__all__ = ["Figure", "Scene", "lay_out", "lay_out_like", "lay_out_part", "node_name", "scene"]
+
 _ELEMENT_COLOURS = {"N": "#3f6ff0", "O": "#e5383b", "S": "#b89400", "P": "#e07b00", "Br": "#b5562f", "I": "#a24bc4"}
 _ELEMENT_COLOURS |= {"F": "#1fa37a", "Cl": "#2fa336", "H": palette.MUTED}
+_INSIDE = 3  # characters of a label that fit on a node
+_COMPASS = np.array([(np.cos(angle), np.sin(angle)) for angle in np.radians(np.arange(-60, 300, 30))])
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
-    """A graph laid out: all of a drawing that does not depend on the shading."""
-
-    graph: Graph
-    nodes: Array  # those that are drawn; the other arrays follow their order
-    points: Array  # (n, 2)
-    edges: Array  # (e, 2) rows of `points`
-    strokes: str  # an SVG path of the edges or bonds
-    texts: list[str]
-    is_molecule: bool
-
-    @property
-    def omission(self) -> str:
-        """A sentence on what is not drawn, if anything."""
-        graph = self.graph
-        if (len(self.nodes), len(self.edges)) == (graph.num_nodes, graph.num_edges):
-            return ""
-        return (
-            f"Too large to draw whole: showing {len(self.nodes):,} of {graph.num_nodes:,} nodes and "
-            f"{len(self.edges):,} of {graph.num_edges:,} edges, around the nodes that matter most."
-        )
-
-
-def lay_out(graph: Graph, importance: Array | None = None, max_nodes: int = MAX_NODES) -> Figure:
-    """`importance` (N,) decides which part of a large graph is drawn."""
-    whole = graph.num_nodes <= max_nodes
-    nodes = np.arange(graph.num_nodes) if whole else central_part(graph, max_nodes // 2, importance)
-    part = _thinned(graph if whole else graph.subgraph(nodes), max_nodes)
-    return _figure(graph, part, nodes, _positions(part.num_nodes, part.edges.tobytes(), part.edge_labels))
-
-
-def lay_out_like(graph: Graph, kept: Array, original: Figure) -> Figure:
-    """An edited graph, whose nodes were `kept` of the original's, with every node where it was."""
-    _, nodes, rows = np.intersect1d(kept, original.nodes, return_indices=True)
-    return _figure(graph, _thinned(graph.subgraph(nodes), MAX_NODES), nodes, original.points[rows])
-
-
-def node_name(graph: Graph, node: int) -> str:
-    """Such as "node 4 (N)"."""
-    name = f"node {graph.ids[node] if graph.ids else node}"
-    return f"{name} ({graph.labels[node]})" if graph.labels and graph.labels[node] else name
-
-
-def _thinned(graph: Graph, max_nodes: int) -> Graph:
-    if graph.num_edges <= max_nodes * _EDGES_PER_NODE:
-        return graph
-    kept = np.random.default_rng(0).choice(graph.num_edges, max_nodes * _EDGES_PER_NODE, replace=False)
-    return Graph.from_pairs(graph.num_nodes, graph.edges[kept], labels=graph.labels)
-
-
-@lru_cache(maxsize=512)
-def _positions(nodes: int, edges: bytes, edge_labels: tuple[str, ...] | None) -> Array:
-    return positions(Graph(nodes, np.frombuffer(edges, np.int32).reshape(-1, 2), edge_labels=edge_labels))
-
-
-def _figure(graph: Graph, part: Graph, nodes: Array, points: Array) -> Figure:
-    is_molecule = molecules.is_molecule(part)
-    if is_molecule:
-        texts = molecules.symbols(part)
-        ends = molecules.strokes(part, points, texts)
-    else:
-        texts = [label if len(label) <= 3 else f"{label[:2]}…" for label in part.labels or [""] * len(nodes)]
-        ends = points[part.edges]
-    path = "".join(f"M{a} {b}L{c} {d}" for a, b, c, d in (ends.reshape(-1, 4) * _UNIT).round(1).tolist())
-    return Figure(graph, nodes, points, part.edges, path, texts, is_molecule)
+class Scene:
+    discs: list[Disc]
+    strokes: list[Stroke]
+    texts: list[Text]
+    frame: tuple[float, float, float, float]  # left, top, width, height
+    is_molecule: bool  # bonds lie over the discs, and other edges under them
 
 
 def scene(
-    figure: Figure, shading: Shading | None = None, ringed: Collection[int] = (), unseen: Array | None = None
-) -> dict[str, Any]:
-    """`ringed` nodes are outlined, and those that are True in `unseen` (N,) are dashed and hollow."""
-    graph, nodes = figure.graph, figure.nodes
-    labels = [graph.labels[node] if graph.labels else "" for node in nodes]
+    figure: Figure,
+    shading: Shading | None = None,
+    ringed: Collection[int] = (),
+    unseen: Array | None = None,
+    *,
+    numbered: bool = False,
+    heaviest: float | None = None,
+) -> Scene:
+    """`ringed` nodes are outlined, and those that are True in `unseen` (N,) are dashed.
+
+    `numbered` writes each node's number or name beside it. Give drawings one `heaviest` to put weights on one scale.
+    """
+    nodes, is_molecule = figure.nodes, figure.formula is not None
+    labels = figure.part.labels or ("",) * len(nodes)
     if shading:
-        tones = shading.tones[nodes]
-        tints = [shading.tint(node) for node in nodes]
-        strengths, radii = np.abs(tones), 9 + (9 if figure.is_molecule else 7) * np.abs(tones) ** 0.7
+        tints, strengths = [shading.tint(node) for node in nodes], np.abs(shading.tones[nodes]).astype(float)
+        radii = 9 + (9 if is_molecule else 7) * strengths**0.7
     else:
-        tints = [_label_colour(label) for label in labels]
-        strengths, radii = np.full(len(nodes), 0.0 if figure.is_molecule else 0.7), np.full(len(nodes), 12)
-    x, y = (figure.points * _UNIT).round(1).T.tolist()
-    return {
-        "molecule": figure.is_molecule,
-        "strokes": figure.strokes,
-        "edges": len(figure.edges),
-        "x": x,
-        "y": y,
-        "radius": radii.astype(float).round(1).tolist(),
-        "tint": tints,
-        "strength": strengths.astype(float).round(2).tolist(),
-        "text": figure.texts,
-        "ink": [_ELEMENT_COLOURS.get(label) for label in labels] if figure.is_molecule else [],
-        "ringed": np.flatnonzero(np.isin(nodes, list(ringed))).tolist(),
-        "unseen": [] if unseen is None else np.flatnonzero(unseen[nodes]).tolist(),
-        "legend": _legend(shading) if shading and shading.legend else None,
-    }
+        tints = [palette.ACCENT if figure.is_circle else _label_colour(label) for label in labels]
+        strengths, radii = np.full(len(nodes), 0.0 if is_molecule else 0.7), np.full(len(nodes), 12.0)
+    has_ring = np.isin(nodes, list(ringed))
+    dashed = np.zeros(len(nodes), bool) if unseen is None else unseen[nodes]
+    outlines = np.where(has_ring, 1, np.where(dashed | (not is_molecule), 0.4, 0))
+    columns = (*(figure.points * UNIT).round(1).T, radii.round(1), np.array(tints), (FULL * strengths).round(2))
+    columns += (outlines, np.where(has_ring, 2.2, 1), dashed)
+    discs = [Disc(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
+
+    ids, fits = figure.graph.node_ids, is_molecule or max(map(len, labels)) <= _INSIDE
+    texts = _symbols(figure, labels, strengths) if fits else []
+    asides = []
+    for node, label in zip(nodes, labels, strict=True):
+        unnamed = figure.is_circle and not label
+        number = ids[node] if (numbered or unnamed) and ids[node] != label else ""
+        asides.append(" ".join(filter(None, [number, "" if fits else label])))
+    texts += _beside(figure, asides, radii)
+    strokes = edges.strokes(figure, radii, heaviest or edges.heaviest(figure))
+    return Scene(discs, strokes, texts, _frame(discs, texts), is_molecule)
 
 
 def _label_colour(label: str) -> str:
     return palette.class_colour(sum(label.encode()) + 2) if label else palette.ACCENT
 
 
-def _legend(shading: Shading) -> dict[str, Any]:
-    low = shading.describe(-shading.limit if shading.opposite else shading.floor)
-    ticks = [(0.0, low), (1.0, shading.describe(shading.limit))]
-    if shading.opposite:
-        ticks.append((0.5, "0"))
-    elif shading.uniform:
-        ticks.append(((shading.uniform - shading.floor) / (shading.limit - shading.floor), "uniform"))
-    return {"title": shading.title, "colour": shading.colour, "opposite": shading.opposite, "ticks": ticks}
+def _symbols(figure: Figure, labels: tuple[str, ...], strengths: Array) -> list[Text]:
+    if not figure.formula:
+        return [Text(row, 0, 0, label, 11) for row, label in enumerate(labels) if label]
+    return [  # on a strong tint, an element's own colour would not be legible
+        Text(row, 0, 0, symbol, 15, _ELEMENT_COLOURS.get(labels[row], "") if strengths[row] < 0.4 else "")
+        for row, symbol in enumerate(figure.formula.symbols)
+        if symbol
+    ]
+
+
+def _beside(figure: Figure, asides: list[str], radii: Array) -> list[Text]:
+    """Texts like the spokes of a circle, or else each in the direction furthest from its node's edges."""
+    if not any(asides):
+        return []
+    if figure.is_circle:
+        ways = figure.points / np.linalg.norm(figure.points, axis=1, keepdims=True)
+    else:
+        here, there = np.concatenate([figure.part.edges, figure.part.edges[:, ::-1]]).T
+        along = figure.points[there] - figure.points[here]
+        crowding = np.full((len(asides), len(_COMPASS)), -1.0)
+        np.maximum.at(crowding, here, along @ _COMPASS.T / np.maximum(np.linalg.norm(along, axis=1), 1e-9)[:, None])
+        ways = _COMPASS[crowding.round(1).argmin(axis=1)]
+    if figure.formula:  # a carbon's number hugs its corner
+        radii = np.array([9 + 2.5 * len(symbol) if symbol else 3 for symbol in figure.formula.symbols])
+    texts = []
+    for row, (aside, (x, y), radius) in enumerate(zip(asides, ways.tolist(), radii.tolist(), strict=True)):
+        spoke = figure.is_circle and len(aside) > _INSIDE
+        anchor = "middle" if not spoke and abs(x) < 0.4 else "start" if x >= 0 else "end"
+        angle = round(float(np.degrees(np.arctan2(y if x >= 0 else -y, abs(x)))), 1) if spoke else 0.0
+        reach, size = radius + (8 if anchor == "middle" else 4), 14 if figure.is_circle else 10
+        if aside:
+            texts.append(Text(row, round(x * reach, 1), round(y * reach, 1), aside, size, "", anchor, angle, True))
+    return texts
+
+
+def _frame(discs: list[Disc], texts: list[Text]) -> tuple[float, float, float, float]:
+    """Around the nodes and their texts; never so small that a tiny graph is blown up."""
+    centres = np.array([disc[:2] for disc in discs])
+    corners = [centres.min(axis=0) - 28, centres.max(axis=0) + 28]
+    for text in texts:
+        if text.is_aside:
+            way = np.array([np.cos(np.radians(text.angle)), np.sin(np.radians(text.angle))])
+            span = {"start": (0, 1), "middle": (-0.5, 0.5), "end": (-1, 0)}[text.anchor]
+            ends = centres[text.disc] + (text.x, text.y) + np.outer(span, way) * text_width(text.text, text.size)
+            corners += [ends.min(axis=0) - text.size, ends.max(axis=0) + text.size]
+    low, high = np.min(corners, axis=0), np.max(corners, axis=0)
+    size = np.maximum(high - low, (260, 180))
+    left, top, width, height = np.concatenate([(low + high - size) / 2, size]).round(1).tolist()
+    return left, top, width, height

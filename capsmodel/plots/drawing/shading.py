@@ -9,6 +9,8 @@ import numpy as np
 from capsmodel.arrays import Array
 from capsmodel.plots import palette
 
+FULL = 0.8  # the opacity of the strongest tint: short of the pure colour, so that bonds and symbols stay legible on it
+
 
 @dataclass(frozen=True, eq=False)
 class Shading:
@@ -28,6 +30,19 @@ class Shading:
     def tones(self) -> Array:
         """The values on a scale from -1 to 1."""
         return np.clip((self.values - self.floor) / (self.limit - self.floor or 1), -1, 1)
+
+    @property
+    def ticks(self) -> list[tuple[float, str]]:
+        """Places along the legend, from 0 to 1, and what is written there."""
+        ends = [(0.0, self.describe(-self.limit if self.opposite else self.floor)), (1.0, self.describe(self.limit))]
+        if self.opposite:
+            return [*ends, (0.5, "0")]
+        return [*ends, ((self.uniform - self.floor) / (self.limit - self.floor), "uniform")] if self.uniform else ends
+
+    @property
+    def heading(self) -> str:
+        """For a column of the values."""
+        return f"{self.title} ({self.unit} uniform)" if self.uniform else self.title
 
     def tint(self, node: int) -> str:
         return self.opposite if self.opposite and self.values[node] < 0 else self.colour

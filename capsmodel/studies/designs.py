@@ -33,6 +33,12 @@ class Design:
     def is_search(self) -> bool:
         return not self.variants
 
+    def varied(self, name: str) -> Mapping[str, Any]:
+        """The settings that make the variant `name`. A search's variant is named by them."""
+        if self.is_search:
+            return dict(assignment.split("=", 1) for assignment in name.split(", "))
+        return next(variant.overrides for variant in self.variants if variant.name == name)
+
 
 def _modules() -> tuple[Variant, ...]:
     base = {"attention": True, "routing": True, "reconstruction": True, "coordinates": False}

@@ -11,7 +11,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, field_validator
 
 from capsmodel import store, workspace
 from capsmodel.errors import CapsError
-from capsmodel.execution import control
+from capsmodel.execution import control, status
 from capsmodel.store.runs import Run
 from capsmodel.studies import designs
 from capsmodel.studies.planning import Plan
@@ -55,6 +55,10 @@ def _root() -> Path:
     return workspace.home() / "studies"
 
 
+def _path(study_id: str) -> Path:
+    return _root() / f"{study_id}.json"
+
+
 def start(plan: Plan, scheduler: str | None = None) -> Study:
     """Queue the plan's runs and return at once. Equal runs are reused, and a study of the same runs is too."""
     shared = {**plan.choices, "reuse": True, "scheduler": scheduler}
@@ -74,8 +78,7 @@ def start(plan: Plan, scheduler: str | None = None) -> Study:
         dataset_name=plan.dataset.name,
         run_ids=run_ids,
     )
-    workspace.write_atomically(_root() / f"{study.id}.json", study.model_dump_json(indent=1).encode())
-    return study
+    return _save(study)
 
 
 def list_studies() -> list[Study]:
@@ -87,6 +90,48 @@ def list_studies() -> list[Study]:
     return sorted(studies, key=lambda study: study.created, reverse=True)
 
 
-def forget(study: Study) -> None:
-    """Remove the study from the list. Its runs stay."""
-    (_root() / f"{study.id}.json").unlink(missing_ok=True)
+def relying_on(run: Run) -> list[Study]:
+    """The studies that would lose a variant with this run."""
+    return [study for study in list_studies() if run.id in study.run_ids.values()]
+
+
+def stopping_with(study: Study) -> list[Run]:
+    """The runs that are training for this study and no other."""
+    shared = {run_id for other in list_studies() if other.id != study.id for run_id in other.run_ids.values()}
+    own = [run for run in study.runs().values() if run.id not in shared]
+    states = status.states(own)
+    return [run for run in own if states[run.id].active]
+
+
+def remove(study: Study) -> None:
+    """Take the study off the list, and stop what is training for it alone. Finished folds stay."""
+    for run in stopping_with(study):
+        control.cancel(run)
+    _path(study.id).unlink(missing_ok=True)
+
+
+def restorable(study: Study) -> dict[str, Run]:
+    """The lost variants that can be trained again, each with a run of its method that has the study's conditions."""
+    runs = study.runs()
+    by_method = {run.method: run for run in runs.values()}
+    methods = {variant.name: variant.method for variant in study.design.variants}
+    siblings = {
+        name: by_method.get(methods[name]) if name in methods else next(iter(runs.values()), None)
+        for name in study.run_ids
+        if name not in runs
+    }
+    return {name: sibling for name, sibling in siblings.items() if sibling}
+
+
+def restore(study: Study) -> Study:
+    """Queue the `restorable` variants again, on the folds and with the shared settings of the others."""
+    run_ids = dict(study.run_ids)
+    for name, sibling in restorable(study).items():
+        overrides = sibling.overrides | dict(study.design.varied(name))
+        run_ids[name] = control.beside(sibling, sibling.method, preset=sibling.preset, overrides=overrides).id
+    return _save(study.model_copy(update={"run_ids": run_ids}))
+
+
+def _save(study: Study) -> Study:
+    workspace.write_atomically(_path(study.id), study.model_dump_json(indent=1).encode())
+    return study

@@ -123,7 +123,7 @@ def test_a_study_outlives_its_runs_and_a_damaged_file_hides_no_other(workspace):
     assert records.list_studies() == [study]
     found = findings(study)
     assert [found.difference(row) is None for row in found.rows] == [False, True, True]
-    records.forget(study)
+    records.remove(study)
     assert (records.list_studies(), len(store.list_runs())) == ([], 3)
 
 

@@ -110,7 +110,7 @@ def _footer(found: Findings) -> None:
             _links(rows[st.selectbox("Open a run", list(rows), key=f"open-{found.study.id}", width=340)])
         st.space("stretch")
         if st.button("Remove study", type="tertiary", icon=":material/delete:", help="Its runs stay, under Train."):
-            records.forget(found.study)
+            records.remove(found.study)
             st.rerun()
 
 

@@ -1,42 +1,78 @@
 """How alike molecules are: Tanimoto similarity of Morgan fingerprints, clusters and scaffolds."""
 
 from collections.abc import Sequence
-from typing import Any
+from functools import partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from rdkit import Chem, DataStructs
+from rdkit import Chem
 from rdkit.Chem import rdFingerprintGenerator
-from rdkit.SimDivFilters import rdSimDivPickers
+from scipy.sparse import csr_array
 
-from capsmodel import limits
+from capsmodel import progress
 from capsmodel.arrays import Array
 from capsmodel.data.graph import Graph
 from capsmodel.data.splits import Fold
 
+BITS = 2048
 CLUSTER_SIMILARITIES = (0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
 LARGEST_CLUSTER = 0.1  # one fold's share
-CLUSTERED_MOLECULES = 50_000  # clustering compares all pairs at worst
-_morgan = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=2048)
-_fingerprints: WeakKeyDictionary[Graph, Any] = WeakKeyDictionary()
+CANDIDATES = 50_000  # leaders are picked among so many molecules at most, so the time for more is linear
+TILE = 512  # molecules compared at once: their bits stay in the processor's cache
+_morgan = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=BITS)
+_bits: WeakKeyDictionary[Graph, Array] = WeakKeyDictionary()
 
 
-def fingerprints(graphs: Sequence[Graph]) -> list[Any]:
-    for graph in graphs:
-        if graph not in _fingerprints:
-            _fingerprints[graph] = _morgan.GetFingerprint(Chem.MolFromSmiles(graph.smiles) or Chem.Mol())
-    return [_fingerprints[graph] for graph in graphs]
+def fingerprints(graphs: Sequence[Graph]) -> csr_array:
+    """(B, BITS), with a 1 for each bit that is set."""
+    for graph in progress.track([graph for graph in graphs if graph not in _bits], "Making fingerprints"):
+        fingerprint = _morgan.GetFingerprint(Chem.MolFromSmiles(graph.smiles) or Chem.Mol())
+        _bits[graph] = np.array(fingerprint.GetOnBits(), np.int32)
+    rows = [np.empty(0, np.int32), *(_bits[graph] for graph in graphs)]
+    ends = np.cumsum(list(map(len, rows)), dtype=np.int32)
+    return csr_array((np.ones(ends[-1], np.int16), np.concatenate(rows), ends), (len(graphs), BITS))
+
+
+class _Tile:
+    """A few fingerprints, laid out to be compared with many."""
+
+    def __init__(self, prints: csr_array) -> None:
+        self.columns, self.sizes = prints.T.toarray(order="C"), _sizes(prints)
+
+    def tanimoto(self, others: csr_array) -> Array:
+        """(others, own). Single precision tells apart any two fractions of at most BITS."""
+        both = others @ self.columns
+        return both / (np.maximum(_sizes(others), 1)[:, None] + self.sizes - both).astype(np.float32)
+
+
+def _sizes(prints: csr_array) -> Array:
+    return np.diff(prints.indptr).astype(np.int16)
+
+
+def _tiles(prints: csr_array) -> list[tuple[slice, csr_array]]:
+    return [(rows := slice(start, start + TILE), prints[rows]) for start in range(0, prints.shape[0], TILE)]
+
+
+def _nearest(queries: csr_array, references: csr_array) -> Array:
+    """The position of each query's most similar reference; of equals, the first."""
+    positions, best, parts = np.zeros(queries.shape[0], np.int64), np.zeros(queries.shape[0]), _tiles(queries)
+    for columns, prints in progress.track(_tiles(references), "Comparing molecules"):
+        tile = _Tile(prints)
+        for rows, part in parts:
+            similarities = tile.tanimoto(part)
+            found = similarities.argmax(axis=1)
+            most = similarities[np.arange(len(found)), found]
+            positions[rows] = np.where(most > best[rows], columns.start + found, positions[rows])
+            best[rows] = np.maximum(most, best[rows])
+    return positions
 
 
 def nearest(queries: Sequence[Graph], references: Sequence[Graph]) -> tuple[Array, Array]:
     """For each query, the position of the most similar reference and that similarity."""
-    known = fingerprints(references)
-    positions, similarities = np.zeros(len(queries), np.int64), np.zeros(len(queries))
-    for index, query in enumerate(fingerprints(queries)):
-        row = DataStructs.BulkTanimotoSimilarity(query, known)
-        similarities[index] = best = max(row)
-        positions[index] = row.index(best)
-    return positions, similarities
+    asked, known = fingerprints(queries), fingerprints(references)
+    positions = _nearest(asked, known)
+    both = (asked * known[positions]).sum(axis=1)
+    return positions, both / np.maximum(_sizes(asked) + _sizes(known)[positions] - both, 1)
 
 
 def held_out(graphs: Sequence[Graph], folds: Sequence[Fold]) -> Array:
@@ -46,22 +82,47 @@ def held_out(graphs: Sequence[Graph], folds: Sequence[Fold]) -> Array:
     return np.concatenate([nearest(test, train)[1] for test, train in zip(tests, trains, strict=True)])
 
 
+def _leaders(prints: csr_array, similarity: float) -> Array:
+    """In order, each molecule that is less similar than `similarity` to every leader before it."""
+    free, leaders = np.ones(prints.shape[0], bool), []
+    for rows, _ in progress.track(_tiles(prints), "Picking cluster leaders"):
+        if not len(candidates := rows.start + np.flatnonzero(free[rows])):
+            continue
+        close = _Tile(own := prints[candidates]).tanimoto(own) >= np.float32(similarity)
+        new = []
+        for position, candidate in enumerate(candidates):
+            if free[candidate]:
+                new.append(candidate)
+                free[candidates[close[position]]] = False
+        tile, later = _Tile(prints[new]), rows.stop + np.flatnonzero(free[rows.stop :])
+        for part, others in _tiles(prints[later]):
+            free[later[part]] = tile.tanimoto(others).max(axis=1) < np.float32(similarity)
+        leaders += new
+    return np.array(leaders)
+
+
 def clusters(graphs: Sequence[Graph]) -> Array:
     """A cluster number for each molecule, by sphere exclusion: each joins the nearest of a set of unlike leaders.
 
     The threshold is the loosest at which no cluster outgrows a fold, so one series of analogues divides too.
     """
-    limits.check(len(graphs), CLUSTERED_MOLECULES, "molecules for cluster folds (scaffold folds have no limit)")
-    ordered = sorted(graphs, key=lambda graph: graph.smiles or "")  # the file's order must not matter
+    prints = fingerprints(graphs)
+    ordered = sorted(range(len(graphs)), key=lambda k: graphs[k].smiles or "")  # the file's order must not matter
+    candidates = prints[ordered[:: 1 + (len(graphs) - 1) // CANDIDATES]]
     for similarity in CLUSTER_SIMILARITIES:
-        leaders = rdSimDivPickers.LeaderPicker().LazyBitVectorPick(fingerprints(ordered), len(graphs), 1 - similarity)
-        members, _ = nearest(graphs, [ordered[index] for index in leaders])
+        members = _nearest(prints, candidates[_leaders(candidates, similarity)])
         if np.bincount(members).max() <= LARGEST_CLUSTER * len(graphs):
             break
     return members
 
 
 def scaffolds(graphs: Sequence[Graph]) -> Array:
-    """Each molecule's Bemis-Murcko scaffold. One without rings is its own."""
-    cores = (Chem.MurckoDecompose(Chem.MolFromSmiles(graph.smiles) or Chem.Mol()) for graph in graphs)
-    return np.array([Chem.MolToSmiles(core) or graph.smiles for core, graph in zip(cores, graphs, strict=True)])
+    """Each molecule's Bemis-Murcko scaffold, without stereochemistry. One without rings is its own."""
+
+    flat = partial(Chem.MolToSmiles, isomericSmiles=False)
+
+    def scaffold(graph: Graph) -> str | None:
+        molecule = Chem.MolFromSmiles(graph.smiles) or Chem.Mol()
+        return flat(Chem.MurckoDecompose(molecule)) or (graph.smiles if graph.stereo is None else flat(molecule))
+
+    return np.array(list(map(scaffold, progress.track(graphs, "Finding scaffolds"))))

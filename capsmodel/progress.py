@@ -1,0 +1,31 @@
+"""How far a long job has come, for whoever is watching."""
+
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeAlias, TypeVar
+
+T = TypeVar("T")
+Watcher: TypeAlias = Callable[[str, float], None]  # what is being done, and the share of it that is done
+PAUSE = 2.0  # seconds before the first report, and between reports
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+
+
+@contextmanager
+def watched(watcher: Watcher) -> Iterator[None]:
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+def track(items: Collection[T], what: str) -> Iterator[T]:
+    """The items. A loop over them that is soon over reports nothing."""
+    watcher, last = _watcher.get(), time.monotonic()
+    for done, item in enumerate(items):
+        if watcher is not None and time.monotonic() - last >= PAUSE:
+            watcher(what, done / len(items))
+            last = time.monotonic()
+        yield item

@@ -33,7 +33,8 @@ def chembl() -> Dataset:
     activities = csv.DictReader((folder / "CHEMBL2321810_act.csv").read_text("utf-8").splitlines())
     active = {row["Name"]: float(row["Act"]) >= ACTIVE_FROM for row in activities}
     rows = [line.split() for line in (folder / "CHEMBL2321810.smi").read_text("utf-8").splitlines()]
-    graphs = tuple(from_smiles(smiles, name) for smiles, name in rows)
+    # One compound alone has a stereocentre. Without it, every stored run of this set pairs with every other.
+    graphs = tuple(from_smiles(smiles.replace("@", ""), name) for smiles, name in rows)
     targets = np.array([active[graph.name] for graph in graphs], np.int64)
     return Dataset("ChEMBL", graphs, targets, ("inactive", "active"), "heavy atoms", CHEMBL)
 

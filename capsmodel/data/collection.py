@@ -3,7 +3,7 @@
 import os
 import zipfile
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -112,5 +112,5 @@ def read(name: str, file: Path) -> Dataset:
         node_kind(labels_of(reading.graphs)),
         known.about,
         reading.label_codes,
-        reading.attribute_names,
+        replace(reading.recipe, attributes=reading.attribute_names),
     )

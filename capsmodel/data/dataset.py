@@ -1,5 +1,6 @@
 """A set of graphs with their targets."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -7,11 +8,14 @@ from typing import Literal, TypeAlias
 
 from capsmodel.arrays import Array
 from capsmodel.data.graph import Graph
+from capsmodel.data.recipe import Recipe
 from capsmodel.data.targets import KINDS, Kind, Target
 
 # What node labels are: elements without or with hydrogens, undocumented codes, any other text, or absent.
 NodeKind: TypeAlias = Literal["heavy atoms", "all atoms", "codes", "categories", "none"]
-FoldScheme: TypeAlias = Literal["random", "cluster", "scaffold", "group"]
+FoldScheme: TypeAlias = Literal["random", "cluster", "scaffold", "group", "split"]
+FOLDS = 10
+PARTS = ("train", "validation", "test")
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,12 @@ class Statistics:
     molecules: bool  # every graph has a SMILES string and atom details
     hydrogens: bool = False  # they are nodes of their own
     target_kind: Kind = "classes"
+    weighted: bool = False
+    directed: bool = False
+    stereo: bool = False  # some atom or bond has a configuration
+    edge_labels: int = 0  # distinct
+    edge_attributes: int = 0
+    named_nodes: int = 0  # how many node names the graphs share; 0 where their nodes do not line up
 
     @property
     def mean_nodes(self) -> float:
@@ -40,7 +50,10 @@ class Statistics:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Immutable. Labels and classes are names ("C", "mutagen") wherever their codes are documented."""
+    """Immutable. Labels and classes are names ("C", "mutagen") wherever their codes are documented.
+
+    Either every graph has attributes, weights, direction or edge attributes, or none has.
+    """
 
     name: str
     graphs: tuple[Graph, ...]
@@ -49,10 +62,11 @@ class Dataset:
     node_kind: NodeKind
     about: str = ""
     label_codes: Mapping[str, str] = field(default_factory=dict)  # the source's code -> the label here
-    attribute_names: tuple[str, ...] = ()
+    recipe: Recipe = field(default_factory=Recipe)
     groups: tuple[str, ...] | None = None  # graphs of one group stay in one fold under the "group" scheme
     fold_scheme: FoldScheme = "random"  # the default for runs on this dataset
-    cleaning: tuple[str, ...] = ()  # steps applied to molecules on the way in, and again at prediction
+    fold_count: int = FOLDS  # and so is this, where it cross-validates
+    split: Array | None = None  # (B,) int8 positions in PARTS, from a split column
     target_kind: Kind = "classes"
     wanted: str | None = None  # the class or label that rankings seek, or for numbers "high" or "low"
 
@@ -62,6 +76,29 @@ class Dataset:
     @cached_property
     def target(self) -> Target:
         return KINDS[self.target_kind].of(self.class_names, self.targets, self.wanted)
+
+    @property
+    def attribute_names(self) -> tuple[str, ...]:
+        return self.recipe.attributes
+
+    @property
+    def cleaning(self) -> tuple[str, ...]:
+        return self.recipe.cleaning
+
+    @cached_property
+    def node_names(self) -> tuple[str, ...]:
+        """The nodes that the graphs share, such as brain regions, as `Graph.node_ids` calls them; or else none.
+
+        A graph must have half of the names on average. Any graphs share numbers, so of those it must have nearly all.
+        """
+        if self.node_kind.endswith("atoms") or any(graph.smiles for graph in self.graphs):
+            return ()
+        sizes = [graph.num_nodes for graph in self.graphs]
+        if all(graph.ids is None for graph in self.graphs):
+            return self.graphs[0].node_ids if min(sizes) == max(sizes) else ()
+        names = tuple(dict.fromkeys(name for graph in self.graphs for name in graph.node_ids))
+        numbered = len({re.sub(r"\d+", "", name) for name in names}) == 1
+        return names if sum(sizes) >= (0.95 if numbered else 0.5) * len(names) * len(self) else ()
 
     @cached_property
     def statistics(self) -> Statistics:
@@ -77,4 +114,10 @@ class Dataset:
             molecules=all(graph.smiles is not None and graph.atoms is not None for graph in self.graphs),
             hydrogens=self.node_kind == "all atoms",
             target_kind=self.target_kind,
+            weighted=first.weights is not None,
+            directed=first.arcs is not None,
+            stereo=any(graph.stereo is not None for graph in self.graphs),
+            edge_labels=len(set().union(*(graph.edge_labels or () for graph in self.graphs)) - {""}),
+            edge_attributes=0 if first.edge_attributes is None else first.edge_attributes.shape[1],
+            named_nodes=len(self.node_names),
         )

@@ -83,8 +83,7 @@ def build(reading: Reading, name: str, recipe: Recipe | None = None) -> Imported
         node_kind(labels_of(chosen)),
         f"Your own data, read as {reading.format}, with classes from {column!r}.",
         reading.label_codes,
-        reading.attribute_names,
-        cleaning=reading.cleaning,
+        reading.recipe,
     )
     if recipe.group_column is not None:
         values = classes.values(reading, classes.choose(reading, recipe.group_column))

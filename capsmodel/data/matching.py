@@ -10,10 +10,17 @@ from capsmodel.arrays import Array
 from capsmodel.data.dataset import Dataset
 from capsmodel.data.elements import ELEMENTS, labels_of
 from capsmodel.data.graph import Graph
+from capsmodel.data.readers import Options
 from capsmodel.data.readers.text import listed
 
 LEEWAY = 1.2  # how far size and density may lie outside the dataset's range without a warning
 KNOWN_SHARE = 0.5  # with fewer of its nodes bearing a known label, a graph gets no verdict
+
+
+def options_for(dataset: Dataset, options: Options | None = None) -> Options:
+    """The options under which a file is read as the dataset was. A label or weight in `options` still wins."""
+    expected = frozenset(labels_of(dataset.graphs))
+    return replace(options or Options(), expected_labels=expected).following(dataset.recipe)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,18 +2,22 @@
 
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from functools import cache
 
 import numpy as np
 from rdkit import Chem, rdBase
+from rdkit.Chem import rdCIPLabeler
 from rdkit.Chem.MolStandardize import rdMolStandardize
 
 from capsmodel import limits
-from capsmodel.data.graph import BONDS, Graph
+from capsmodel.arrays import Array
+from capsmodel.data.graph import BONDS, STEREO, Graph
 from capsmodel.errors import InputError
 
 # RDKit's ring perception and canonical order are far from linear, and recurse on long chains.
 ATOMS, RINGS = 2_000, 100
+CIP_STEPS = 1_250_000  # about a second, says RDKit: naming the centres of a symmetric cage can take far longer
 _BOND_TYPES = dict(zip(BONDS, (Chem.BondType.names[bond.upper()] for bond in BONDS), strict=True))
 _BOND_NAMES = {kind: name for name, kind in _BOND_TYPES.items()}
 
@@ -42,12 +46,13 @@ def _largest_fragment() -> rdMolStandardize.LargestFragmentChooser:
 
 
 def from_molecule(molecule: Chem.Mol, name: str = "", cleaning: Collection[str] = ()) -> Graph:
-    """Heavy atoms in the order written. `smiles` is canonical and has no stereochemistry."""
+    """Heavy atoms in the order written. `smiles` is canonical, with stereochemistry and without isotopes."""
     limits.check(molecule.GetNumAtoms(), ATOMS, "atoms in one molecule")
     limits.check(molecule.GetNumBonds() - molecule.GetNumAtoms() + 1, RINGS, "rings in one molecule")
     with rdBase.BlockLogs():
         try:
             Chem.SanitizeMol(molecule)
+            Chem.AssignStereochemistry(molecule, cleanIt=True, force=True)  # while hydrogens still hold directions
             molecule = Chem.RemoveAllHs(molecule)
             if "desalt" in cleaning and molecule.GetNumAtoms():
                 molecule = _largest_fragment().choose(molecule)
@@ -61,6 +66,9 @@ def from_molecule(molecule: Chem.Mol, name: str = "", cleaning: Collection[str] 
         raise InputError("The molecule has no heavy atoms.")
     for atom in atoms:
         atom.SetAtomMapNum(0)
+        atom.SetIsotope(0)
+    Chem.AssignStereochemistry(molecule, cleanIt=True, force=True)  # cleaning can take a centre away
+    smiles = Chem.MolToSmiles(molecule)
     return Graph.from_pairs(
         len(atoms),
         [(bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()) for bond in bonds],
@@ -68,8 +76,21 @@ def from_molecule(molecule: Chem.Mol, name: str = "", cleaning: Collection[str] 
         name=name,
         labels=tuple(atom.GetSymbol() for atom in atoms),
         atoms=np.array([(a.GetIsAromatic(), a.GetFormalCharge(), a.GetTotalNumHs()) for a in atoms]).astype(np.int8),
-        smiles=Chem.MolToSmiles(molecule, isomericSmiles=False),
+        smiles=smiles,
+        stereo=_stereo(molecule, atoms, bonds) if re.search(r"[@/\\]", smiles) else None,
     )
+
+
+def _stereo(molecule: Chem.Mol, atoms: list[Chem.Atom], bonds: list[Chem.Bond]) -> Array:
+    """Each atom's Cahn-Ingold-Prelog label. The r and s of a ring's cis and trans count as R and S."""
+    with suppress(RuntimeError):  # past its steps, some centres stay unnamed; the SMILES still tells them apart
+        rdCIPLabeler.AssignCIPLabels(molecule, maxRecursiveIterations=CIP_STEPS)
+    codes = np.zeros(len(atoms), np.int8)
+    ends = [(bond, [bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()]) for bond in bonds if bond.HasProp("_CIPCode")]
+    for part, nodes in [*ends, *((atom, [atom.GetIdx()]) for atom in atoms if atom.HasProp("_CIPCode"))]:
+        if (label := part.GetProp("_CIPCode").upper()) in STEREO:
+            codes[nodes] = STEREO.index(label)
+    return codes
 
 
 def to_molecule(graph: Graph) -> Chem.Mol:

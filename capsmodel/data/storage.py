@@ -1,6 +1,7 @@
 """Datasets as bytes."""
 
 import hashlib
+from dataclasses import asdict
 from itertools import chain
 from typing import Any, get_args
 from weakref import WeakKeyDictionary
@@ -9,24 +10,36 @@ import numpy as np
 
 from capsmodel import limits
 from capsmodel.arrays import Array, Arrays, pack, unpack
-from capsmodel.data.dataset import Dataset, FoldScheme, NodeKind
-from capsmodel.data.graph import Graph
+from capsmodel.data.dataset import FOLDS, PARTS, Dataset, FoldScheme, NodeKind
+from capsmodel.data.graph import STEREO, Graph
+from capsmodel.data.recipe import Recipe
 from capsmodel.data.targets import KINDS
 from capsmodel.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 _TEXTS = ("ids", "labels", "edge_labels")
-_NUMBERS = {"attributes": np.float32, "atoms": np.int8, "marked": np.bool_}
+_LATER_NUMBERS = {"arcs": np.bool_, "weights": np.float32, "edge_attributes": np.float32, "stereo": np.int8}
+_NUMBERS = {"attributes": np.float32, "atoms": np.int8, "marked": np.bool_, **_LATER_NUMBERS}
+_OF_EDGES = ("edge_labels", "arcs", "weights", "edge_attributes")
+_ROWS = {"atoms": (3,), "marked": (), "arcs": (2,), "weights": (2,), "stereo": ()}  # the shapes that are fixed
+_FIELDS = ("name", "class_names", "node_kind", "about", "groups", "fold_scheme")
+_LATER_FIELDS = {"target_kind": "classes", "wanted": None, "fold_count": FOLDS}  # with what format 1 implies
 _digests: WeakKeyDictionary[Dataset, str] = WeakKeyDictionary()
 
 
 def to_bytes(dataset: Dataset) -> bytes:
+    """Format 1 if that can hold the dataset, and else format 2.
+
+    A run names its dataset by a hash of these bytes, so the bytes of a dataset must never change.
+    """
     graphs, vocabularies = dataset.graphs, {}
     arrays: Arrays = {
         "targets": dataset.targets.astype(np.float64 if dataset.targets.ndim > 1 else np.int64),
         "sizes": np.array([(graph.num_nodes, graph.num_edges) for graph in graphs], np.int64),
         "edges": np.concatenate([graph.edges for graph in graphs], dtype=np.int32),
     }
+    if dataset.split is not None:
+        arrays["split"] = dataset.split.astype(np.int8)
     for part in (*_TEXTS, *_NUMBERS):
         values = [getattr(graph, part) for graph in graphs]
         if not (present := [value for value in values if value is not None]):
@@ -38,12 +51,16 @@ def to_bytes(dataset: Dataset) -> bytes:
             vocabularies[part] = sorted(set(chain.from_iterable(present)))
             codes = {text: code for code, text in enumerate(vocabularies[part])}
             arrays[part] = np.fromiter(map(codes.__getitem__, chain.from_iterable(present)), np.int32)
-    described = {key: getattr(dataset, key) for key in Dataset.__dataclass_fields__ if key not in ("graphs", "targets")}
-    if (dataset.target_kind, dataset.wanted) == ("classes", None):
-        del described["target_kind"], described["wanted"]
+    described = {key: getattr(dataset, key) for key in _FIELDS} | {"label_codes": dict(dataset.label_codes)}
+    described |= {"attribute_names": dataset.attribute_names, "cleaning": dataset.cleaning}
+    # What format 2 adds is written only where it is set, so a field that is added later changes no hash either.
+    later = {key: value for key, usual in _LATER_FIELDS.items() if (value := getattr(dataset, key)) != usual}
+    implied = asdict(Recipe(attributes=dataset.attribute_names, cleaning=dataset.cleaning))
+    if recipe := {key: value for key, value in asdict(dataset.recipe).items() if value != implied[key]}:
+        later["recipe"] = recipe
     header = {
-        "format": FORMAT,
-        "dataset": described | {"label_codes": dict(dataset.label_codes)},
+        "format": FORMAT if later or arrays.keys() & {"split", *_LATER_NUMBERS} else 1,
+        "dataset": described | later,
         "names": [graph.name for graph in graphs],
         "smiles": [graph.smiles for graph in graphs],
         "vocabularies": vocabularies,
@@ -81,12 +98,16 @@ def _assemble(arrays: Arrays, header: Any) -> Dataset:
         has, values = arrays[f"has {part}"], arrays[part]
         if part in _TEXTS:
             values = np.array(header["vocabularies"][part], dtype=object)[values]
-        pieces = _split(values, (edges if part == "edge_labels" else nodes) * has)
+        elif not _is_sound(part, values):
+            raise ValueError(f"The {part} have another form.")
+        pieces = _split(values, (edges if part in _OF_EDGES else nodes) * has)
         finish = tuple if part in _TEXTS else np.asarray
         parts[part] = [finish(piece) if present else None for piece, present in zip(pieces, has, strict=True)]
     graphs = tuple(Graph(**dict(zip(parts, values, strict=True))) for values in zip(*parts.values(), strict=True))
     described: Any = {key: tuple(value) if type(value) is list else value for key, value in header["dataset"].items()}
-    dataset = Dataset(graphs=graphs, targets=targets, **described)
+    first = {"attributes": described.pop("attribute_names"), "cleaning": described.pop("cleaning")}
+    described["recipe"], split = Recipe.from_json(first | described.get("recipe", {})), arrays.get("split")
+    dataset = Dataset(graphs=graphs, targets=targets, split=split, **described)
     sound = (
         nodes.min() > 0
         and arrays["edges"].shape[1:] == (2,)
@@ -96,10 +117,20 @@ def _assemble(arrays: Arrays, header: Any) -> Dataset:
         and KINDS[dataset.target_kind](dataset.class_names).fits(targets)
         and dataset.node_kind in get_args(NodeKind)
         and dataset.fold_scheme in get_args(FoldScheme)
+        and dataset.wanted in (None, *(("high", "low") if dataset.target_kind == "numbers" else dataset.class_names))
+        and dataset.fold_count in range(2, FOLDS + 1)
+        and (dataset.groups is None or len(dataset.groups) == len(graphs))
+        and (split is None or (split.shape == nodes.shape and np.isin(split, range(len(PARTS))).all()))
     )
     if not sound:
         raise ValueError("The parts of the dataset do not fit together.")
     return dataset
+
+
+def _is_sound(part: str, values: Array) -> bool:
+    shaped = values.shape[1:] == _ROWS[part] if part in _ROWS else values.ndim == 2
+    known = part != "stereo" or bool(np.isin(values, range(len(STEREO))).all())
+    return shaped and known and values.dtype == _NUMBERS[part]
 
 
 def _split(values: Array, counts: Array) -> list[Array]:

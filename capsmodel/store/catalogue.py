@@ -16,7 +16,7 @@ from capsmodel.store import datasets
 
 DEFAULT = "ChEMBL"
 _BUILT_IN = {DEFAULT: (builtin.CHEMBL, builtin.chembl), "Motifs": (builtin.MOTIFS, builtin.motifs)}
-_CACHE_VERSION = 1  # raise it when a built-in or TU set is read differently
+_CACHE_VERSION = 2  # raise it when a built-in or TU set is read differently
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from capsmodel.data.elements import node_kind
 from capsmodel.data.graph import Graph
 from capsmodel.data.matching import Matcher
 from capsmodel.data.molecules import from_smiles
+from capsmodel.data.recipe import Recipe
 
 
 def path(labels, **fields):
@@ -43,7 +44,7 @@ def test_hydrogens_follow_the_dataset():
 
 
 def test_missing_attributes_become_the_mean():
-    found = match(path(2), path(2, attributes=np.array([[1.0], [3.0]])), attribute_names=("length",))
+    found = match(path(2), path(2, attributes=np.array([[1.0], [3.0]])), recipe=Recipe(attributes=("length",)))
     assert (found.graph.attributes.tolist(), "(length) are missing" in found.warnings[0]) == ([[2], [2]], True)
 
 

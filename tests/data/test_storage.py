@@ -1,27 +1,34 @@
+import zipfile
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from capsmodel.arrays import pack, unpack
-from capsmodel.data import molecules, storage
+from capsmodel.data import builtin, molecules, storage
 from capsmodel.data.graph import Graph
+from capsmodel.data.recipe import Recipe
 from capsmodel.errors import CapsError
 from capsmodel.store import datasets
-from tests.support import toy_dataset
+from tests.support import ROOT, toy_dataset, toy_labels, toy_numbers
 
 
-def test_every_field_survives():
+@pytest.mark.parametrize("make", [toy_dataset, toy_labels, toy_numbers])
+def test_every_field_survives(make):
+    edges = {"weights": [-0.5], "edge_attributes": [[1, 2]], "directed": True}
     full = Graph.from_pairs(
-        2, [(0, 1)], ["x"], ids=("é", "b"), attributes=np.ones((2, 3)), marked=np.array([True, False])
+        2, [(0, 1)], ["x"], ids=("é", "b"), attributes=np.ones((2, 3)), marked=np.array([True, False]), **edges
     )
-    graphs = (full, Graph.from_pairs(1, []), molecules.from_smiles("c1ccccc1[O-]", "phenolate"))
-    details = {"groups": ("a", "b", "a"), "label_codes": {"0": "C"}, "cleaning": ("desalt",), "fold_scheme": "group"}
-    dataset = replace(toy_dataset(3), graphs=graphs, **details)
+    graphs = (full, Graph.from_pairs(1, []), molecules.from_smiles("C[C@H](N)C(=O)[O-]", "alanine"))
+    details = {"groups": ("a", "b", "a"), "label_codes": {"0": "C"}, "fold_scheme": "split", "fold_count": 2}
+    recipe = Recipe("kind", ("x",), ("desalt",), "w", "bond", ("a", "b"), True, 0.25, 0.5)
+    dataset = replace(make(3), graphs=graphs, recipe=recipe, split=np.arange(3), **details)
     loaded = datasets.load(datasets.keep(dataset))
     for before, after in zip(graphs, loaded.graphs, strict=True):
         np.testing.assert_equal(vars(after), vars(before))
-    np.testing.assert_equal(vars(loaded) | {"graphs": ()}, vars(dataset) | {"graphs": ()})
+    for field in dataset.__dataclass_fields__.keys() - {"graphs"}:
+        np.testing.assert_equal(getattr(loaded, field), getattr(dataset, field))
+    assert unpack(storage.to_bytes(dataset), "")[1]["format"] == 2
 
 
 def test_the_hash_follows_the_content():
@@ -36,10 +43,17 @@ def test_the_hash_follows_the_content():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda arrays, header: header.update(format=2), "newer version"),
+        (lambda arrays, header: header.update(format=3), "newer version"),
         (lambda arrays, header: arrays.update(edges=arrays["edges"] + 50), "damaged"),
         (lambda arrays, header: arrays.update(targets=arrays["targets"] + 1), "damaged"),
         (lambda arrays, header: arrays.update(labels=arrays["labels"][1:]), "damaged"),
+        (lambda arrays, header: arrays.update(split=arrays["targets"] + 2), "damaged"),
+        (
+            lambda arrays, header: arrays.update(weights=arrays["edges"], **{"has weights": arrays["has labels"]}),
+            "damaged",
+        ),
+        (lambda arrays, header: header["dataset"].update(recipe={"strongest": "x"}), "damaged"),
+        (lambda arrays, header: header["dataset"].update(wanted="x"), "damaged"),
         (lambda arrays, header: header.pop("names"), "damaged"),
     ],
 )
@@ -56,3 +70,10 @@ def test_a_damaged_copy_is_noticed_and_repaired():
     with pytest.raises(CapsError, match="damaged"):
         datasets.load(content_hash)
     assert len(datasets.load(datasets.keep(toy_dataset()))) == 60
+
+
+def test_what_format_1_holds_keeps_its_bytes_and_so_its_runs():
+    content = zipfile.Path(ROOT / "tests/fixtures/format-1/wl-tuned.zip", "dataset.safetensors").read_bytes()
+    assert datasets.path(datasets.keep(storage.from_bytes(content))).read_bytes() == content
+    released = ["cfc2667477d7989abe7032e108ee87e0", "6999c456e6c451a43c57c0749d3e69e7"]
+    assert [storage.digest(builtin.chembl()), storage.digest(builtin.motifs())] == released

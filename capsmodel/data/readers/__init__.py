@@ -9,7 +9,7 @@ from pathlib import Path
 from capsmodel import limits
 from capsmodel.data.readers import labels, links
 from capsmodel.data.readers.bundle import Bundle
-from capsmodel.data.readers.options import NAME_LABEL, NO_LABEL, AmbiguousError, Choices, Options
+from capsmodel.data.readers.options import NAME_LABEL, NO_LABEL, AmbiguousError, Options
 from capsmodel.data.readers.record import Reading, Record
 from capsmodel.errors import InputError
 
@@ -17,7 +17,6 @@ __all__ = [
     "NAME_LABEL",
     "NO_LABEL",
     "AmbiguousError",
-    "Choices",
     "Options",
     "Reading",
     "Record",

@@ -121,7 +121,7 @@ def apply(reading: Reading, options: Options) -> Reading:
         reading,
         records=records,
         notes=(*reading.notes, *notes),
-        choices=replace(reading.choices, label=common, attributes=attribute_names, cleaning=options.cleaning),
+        recipe=replace(reading.recipe, label=common, attributes=attribute_names, cleaning=options.cleaning),
         label_choices=choices,
         attribute_names=attribute_names,
     )

@@ -96,11 +96,11 @@ def apply(reading: Reading, options: Options) -> Reading:
 
     if not roles.weights and options.precedent is None and (options.min_weight or options.strongest):
         raise InputError("The edges have no weights to cut by. Name their column with --weight.")
-    choices = replace(
-        reading.choices,
+    recipe = replace(
+        reading.recipe,
         weight=next(iter(roles.weights), None),
         edge_label=next(iter(roles.labels), None),
-        edge_attributes=reading.choices.edge_attributes or roles.attributes,
+        edge_attributes=reading.recipe.edge_attributes or roles.attributes,
         directed=options.directed,
         min_weight=options.min_weight,
         strongest=options.strongest,
@@ -110,7 +110,7 @@ def apply(reading: Reading, options: Options) -> Reading:
         reading,
         records=records,
         notes=(*reading.notes, *_notes(records, roles, options)),
-        choices=choices,
+        recipe=recipe,
         weight_choices=roles.numeric,
         orientable=reading.orientable or not all(np.all(links.mutual) for links in listings),
     )

@@ -1,29 +1,15 @@
-"""What readers may be told, what they ask, and what they chose."""
+"""What readers may be told, and what they ask."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
+from capsmodel.data.recipe import Recipe
 from capsmodel.errors import InputError
 
 Layout: TypeAlias = Literal["edges", "matrix", "neighbours"]
 NO_LABEL = "none"  # as a label or a weight: take none, whatever the file has
 NAME_LABEL = "name"  # as a label, where no attribute is called so: each node's own name
-
-
-@dataclass(frozen=True)
-class Choices:
-    """What made a file's graphs what they are. Every value is None, a number, text or a tuple of texts."""
-
-    label: str | None = None  # the node attribute that became the label; None where the format brings its own, or none
-    attributes: tuple[str, ...] = ()
-    weight: str | None = None  # the edge attribute that became the weight
-    edge_label: str | None = None
-    edge_attributes: tuple[str, ...] = ()
-    directed: bool = False
-    min_weight: float | None = None
-    strongest: float | None = None
-    cleaning: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -42,7 +28,7 @@ class Options:
     weight: str | None = None  # the edge attribute that becomes the weight, or NO_LABEL
     min_weight: float | None = None  # keep the edges whose weight, without its sign, is at least this
     strongest: float | None = None  # keep this share of each graph's edges
-    precedent: Choices | None = None  # see `following`
+    precedent: Recipe | None = None  # see `following`
 
     def __post_init__(self) -> None:
         if self.min_weight is not None and not 0 <= self.min_weight < 1e38:
@@ -50,20 +36,20 @@ class Options:
         if self.strongest is not None and not 0 < self.strongest <= 1:
             raise InputError(f"The share of strongest edges must be above 0 and at most 1. Got {self.strongest:g}.")
 
-    def following(self, choices: Choices) -> "Options":
+    def following(self, recipe: Recipe) -> "Options":
         """These options for a file that is to be read as an earlier one was.
 
-        A `label` or `weight` given here still wins. A file of another format, which lacks an attribute that `choices`
+        A `label` or `weight` given here still wins. A file of another format, which lacks an attribute that `recipe`
         names, is read as well as it can be, and its notes say so.
         """
         return replace(
             self,
-            attributes=choices.attributes,
-            cleaning=choices.cleaning,
-            directed=choices.directed,
-            min_weight=choices.min_weight,
-            strongest=choices.strongest,
-            precedent=choices,
+            attributes=recipe.attributes,
+            cleaning=recipe.cleaning,
+            directed=recipe.directed,
+            min_weight=recipe.min_weight,
+            strongest=recipe.strongest,
+            precedent=recipe,
         )
 
 

@@ -7,7 +7,8 @@ from typing import TypeVar
 from capsmodel import limits
 from capsmodel.arrays import Array
 from capsmodel.data.graph import Graph
-from capsmodel.data.readers.options import NO_LABEL, AmbiguousError, Choices
+from capsmodel.data.readers.options import NO_LABEL, AmbiguousError
+from capsmodel.data.recipe import Recipe
 from capsmodel.errors import InputError
 
 T = TypeVar("T")
@@ -45,7 +46,7 @@ class Reading:
     format: str
     records: tuple[Record, ...]
     notes: tuple[str, ...] = ()
-    choices: Choices = field(default_factory=Choices)
+    recipe: Recipe = field(default_factory=Recipe)
     label_choices: tuple[str, ...] = ()  # the node attributes
     weight_choices: tuple[str, ...] = ()  # the numeric edge attributes
     orientable: bool = False  # the edges have a source and a target, so `Options.directed` would matter
@@ -55,15 +56,15 @@ class Reading:
     @property
     def label(self) -> str | None:
         """The node attribute that became the label."""
-        return None if self.choices.label == NO_LABEL else self.choices.label
+        return None if self.recipe.label == NO_LABEL else self.recipe.label
 
     @property
     def edge_attribute_names(self) -> tuple[str, ...]:
-        return self.choices.edge_attributes
+        return self.recipe.edge_attributes
 
     @property
     def cleaning(self) -> tuple[str, ...]:
-        return self.choices.cleaning
+        return self.recipe.cleaning
 
     @property
     def graphs(self) -> tuple[Graph, ...]:

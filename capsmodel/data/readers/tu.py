@@ -12,8 +12,8 @@ from capsmodel.arrays import Array
 from capsmodel.data.graph import BONDS, Graph
 from capsmodel.data.readers.archive import Archive
 from capsmodel.data.readers.draft import LOOPS, REPEATS
-from capsmodel.data.readers.options import Choices
 from capsmodel.data.readers.record import Reading, Record, each, numbered
+from capsmodel.data.recipe import Recipe
 from capsmodel.errors import InputError
 
 CHUNK_LINES = 1_000_000
@@ -178,7 +178,7 @@ def read(archive: Archive, directed: bool = False) -> Reading:
     return Reading(
         "TU set",
         records,
-        choices=Choices(edge_attributes=called("edge attribute", measures)),
+        recipe=Recipe(edge_attributes=called("edge attribute", measures)),
         orientable=any(record.directed for record in records),
         label_codes=tables.get("Node", {}),
         attribute_names=called("attribute", attributes),

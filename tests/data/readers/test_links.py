@@ -52,7 +52,7 @@ def test_an_edge_that_the_file_calls_undirected_runs_both_ways(text):
 
 def test_weights_that_are_all_one_are_none():
     reading = read("0 1 0\n1 0 1\n0 1 0")
-    assert (reading.graphs[0].weights, reading.choices.weight) == (None, None)
+    assert (reading.graphs[0].weights, reading.recipe.weight) == (None, None)
     assert "--directed" not in " ".join(reading.notes)
 
 
@@ -67,7 +67,7 @@ def test_a_weight_that_is_no_number_is_refused_with_its_column_and_row(weight):
 def test_labels_and_numbers_of_edges_are_kept_but_not_ids_or_the_class():
     text = "id,graph,source,target,relation,length,label\n1,g,a,b,x,1.5,0\n2,g,c,b,y,3,0\n3,h,a,b,y,7,1"
     reading = read(text)
-    assert (reading.edge_attribute_names, reading.choices.edge_label) == (("length",), "relation")
+    assert (reading.edge_attribute_names, reading.recipe.edge_label) == (("length",), "relation")
     assert (reading.graphs[0].edge_labels, reading.graphs[0].edge_attributes.tolist()) == (("x", "y"), [[1.5], [3]])
     assert read(text.replace("relation", "style")).graphs[0].edge_labels is None
     assert read(text, weight="length").graphs[1].weights.tolist() == [[7, 7]]
@@ -105,9 +105,9 @@ def test_a_later_file_is_read_with_the_choices_of_the_first():
     links = [{"source": 0, "target": 1, "p": 3, "weight": 1}, {"source": 2, "target": 1, "p": 1, "weight": 9}]
     content = json.dumps({"nodes": nodes, "links": links}).encode()
     first = readers.read(content, options=Options(label="type", weight="p", directed=True, min_weight=2))
-    later = Options().following(first.choices)
+    later = Options().following(first.recipe)
     again = readers.read(content, options=later)
-    assert (again.choices, again.graphs[0].labels, arcs_of(again)) == (first.choices, ("on",) * 3, {"0>1": 3})
+    assert (again.recipe, again.graphs[0].labels, arcs_of(again)) == (first.recipe, ("on",) * 3, {"0>1": 3})
     other_format = readers.read(b"from,to,weight\na,b,5\nb,c,1", options=later)
     assert arcs_of(other_format) == {"a>b": 5}
     assert np.array_equal(readers.read(b"CCO", options=later).graphs[0].edges, [[0, 1], [1, 2]])

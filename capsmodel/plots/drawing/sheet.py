@@ -43,10 +43,11 @@ def scenes(tiles: Sequence[Tile], numbered: bool = False) -> list[Scene]:
     return [scene(t.figure, t.shading, t.ringed, t.unseen, numbered=numbered, heaviest=heaviest) for t in tiles]
 
 
-def sheet(title: str, tiles: Sequence[Tile], numbered: bool = False) -> str:
-    """An SVG file. Shaded tiles share the first one's legend."""
+def sheet(title: str, tiles: Sequence[Tile], numbered: bool = False, cell: int | None = None) -> str:
+    """An SVG file, with each picture `cell` wide. Shaded tiles share the first one's legend."""
     columns, drawn = min(len(tiles), 4), scenes(tiles, numbered)
-    cell, tall = (330, 220) if columns > 1 else (760, min(760, max(300, 760 * drawn[0].frame[3] / drawn[0].frame[2])))
+    cell = cell or (330 if columns > 1 else 760)
+    tall = cell * min(1 if columns == 1 else 0.75, max(0.4, *(each.frame[3] / each.frame[2] for each in drawn)))
     keys = svg.legends(tiles[0].shading, [tile.figure for tile in tiles])
     width = max(columns * cell, sum(needed for needed, _ in keys))
     y, parts = heading(title, width)

@@ -23,9 +23,13 @@ from capsmodel.data.dataset import Dataset
 from capsmodel.data.graph import Graph
 from capsmodel.data.splits import stratified_folds
 from capsmodel.models.capsgnn import implementation
+from capsmodel.models.capsgnn.inputs import inputs_for
+from capsmodel.models.capsgnn.network import Parts
 from capsmodel.models.capsgnn.settings import CapsGNNSettings
 from capsmodel.models.capsgnn.specs import CAPSGNN
+from capsmodel.nn import ops
 from capsmodel.nn.batch import GraphBatch
+from capsmodel.nn.encoders import EncoderShape, GCNEncoder
 from capsmodel.store import catalogue
 from capsmodel.training.inputs import Inputs
 from capsmodel.training.method import Job
@@ -38,7 +42,7 @@ def set_up(dataset: Dataset, preset: str, **changes: Any) -> tuple[Job[CapsGNNSe
     torch.set_num_threads(1)
     settings: Any = CAPSGNN.configure(dataset.statistics, preset, {"batch_size": 32, **changes})
     job = Job(dataset, CAPSGNN.prepare(dataset, settings, Task()), stratified_folds(dataset.targets, 0)[0], settings, 0)
-    return job, implementation.inputs_for(job)[1]
+    return job, inputs_for(job)[1]
 
 
 def ours(preset: str, dataset: Dataset, **changes: Any) -> Callable[[], Any]:
@@ -63,12 +67,30 @@ def usual_epoch(job: Job[Any], inputs: Inputs, network: nn.Module, loss: Callabl
     return epoch
 
 
+class StockEncoder(GCNEncoder):
+    """The paper's encoder on torch-geometric's layers."""
+
+    def __init__(self, shape: EncoderShape) -> None:
+        from torch_geometric.nn import GCNConv
+
+        super().__init__(shape)
+        self.layers = nn.ModuleList(GCNConv(layer.lin.in_features, layer.lin.out_features) for layer in self.layers)
+
+    def forward(self, batch: GraphBatch) -> Tensor:
+        x = self.embed(batch.x)
+        joined = torch.cat([x := layer(x, batch.edge_index).tanh() for layer in self.layers], dim=1)
+        return joined.unflatten(1, (-1, self.shape.width))
+
+
 def plain(dataset: Dataset) -> Callable[[], None]:
-    job, inputs = set_up(dataset, "paper", engine="votes")
-    network = implementation.STANDARD.trainer(job, inputs).network
-    return usual_epoch(
-        job, inputs, network, lambda batch: network.losses(GraphBatch.from_pyg(batch), batch.y)[0].mean()
-    )
+    job, inputs = set_up(dataset, "paper")
+    network = implementation.Implementation(Parts(encoder=StockEncoder)).trainer(job, inputs).network
+
+    def loss(batch: Any) -> Tensor:
+        with ops.engine("votes"):
+            return network.losses(GraphBatch.from_pyg(batch), batch.y)[0].mean()
+
+    return usual_epoch(job, inputs, network, loss)
 
 
 def gin(dataset: Dataset) -> Callable[[], None]:

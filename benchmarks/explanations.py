@@ -7,6 +7,7 @@ python -m benchmarks.explanations --split validation --set layers=3   # for deve
 import argparse
 import time
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -33,12 +34,22 @@ class _ForExplainer(nn.Module):
     """The plain path on one graph, with gradients through the couplings too."""
 
     def __init__(self, model: TrainedCapsGNN, graph: Graph) -> None:
+        from torch_geometric.nn import SimpleConv
+
         super().__init__()
-        self.network, self.batch = model.network, model.inputs([graph]).batch(np.arange(1))
+        self.network: Any = deepcopy(model.network)
+        self.batch, self.masked = model.inputs([graph]).batch(np.arange(1)), SimpleConv()
         self.network.to_graph.full_gradients = self.network.to_class.full_gradients = True
+        for layer in self.network.encoder.layers:  # for an edge mask m, (1 + e G) m = 1 + [m e, m − 1] [G; 1]
+            ones = torch.ones(1, self.network.settings.hidden)
+            layer.gates = torch.nn.Parameter(ones if layer.gates is None else torch.cat([layer.gates, ones]))
 
     def forward(self, x: Tensor, edge_index: Tensor) -> Tensor:
-        lengths = self.network(replace(self.batch, x=x)).lengths
+        """GNNExplainer masks torch-geometric's layers only, so a layer of loops, one an edge, reads its mask out."""
+        edges, features = edge_index.shape[1], self.batch.edge_attr
+        mask = self.masked(torch.ones(edges, 1), torch.arange(edges).expand(2, -1))
+        edge_attr = mask - 1 if features is None else torch.cat([mask * features, mask - 1], dim=1)
+        lengths = self.network.scores(replace(self.batch, x=x, edge_attr=edge_attr))
         return (lengths / lengths.sum()).log()
 
 
@@ -99,9 +110,8 @@ def measure(name: str, options: argparse.Namespace) -> None:
         for title, explain in contestants.items():
             everywhere.setdefault(title, []).extend(rank(explain, dataset, chosen))
         if options.explainer_graphs and isinstance(model, TrainedCapsGNN):
-            plain: Any = method.load(fit.weights, settings.model_copy(update={"engine": "votes"}))
-            contestants["GNNExplainer, node mask"] = partial(gnn_explainer, plain, False)
-            contestants["GNNExplainer, edge mask"] = partial(gnn_explainer, plain, True)
+            contestants["GNNExplainer, node mask"] = partial(gnn_explainer, model, False)
+            contestants["GNNExplainer, edge mask"] = partial(gnn_explainer, model, True)
         for title, explain in contestants.items():
             sampled.setdefault(title, []).extend(rank(explain, dataset, sample(chosen, options.explainer_graphs or 1)))
     counts = [len(table["Contributions"]) for table in (everywhere, sampled)]

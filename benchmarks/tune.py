@@ -16,6 +16,7 @@ import torch
 from benchmarks.protocol import folds_of
 from capsmodel.arrays import Array, Arrays
 from capsmodel.models.capsgnn import implementation
+from capsmodel.models.capsgnn.inputs import inputs_for
 from capsmodel.models.capsgnn.settings import CapsGNNSettings
 from capsmodel.models.capsgnn.specs import CAPSGNN
 from capsmodel.store import catalogue
@@ -28,7 +29,7 @@ PARTS = 5
 
 @cache
 def prepared(name: str) -> Arrays:
-    return implementation.prepare(catalogue.load(name), CapsGNNSettings(structure=True), Task())
+    return CAPSGNN.prepare(catalogue.load(name), CapsGNNSettings(structure=True), Task())
 
 
 def curves(name: str, preset: str, changes: str, fold: int) -> tuple[Array, float]:
@@ -37,8 +38,8 @@ def curves(name: str, preset: str, changes: str, fold: int) -> tuple[Array, floa
     dataset, started = catalogue.load(name), time.thread_time()
     settings = CAPSGNN.configure(dataset.statistics, preset, dict(change.split("=") for change in changes.split()))
     job: Job[Any] = Job(dataset, prepared(name), folds_of(dataset)[fold], settings, seed=fold)
-    history = implementation.STANDARD.trainer(job, implementation.inputs_for(job)[1]).train()
-    table = np.array([(each.validation_accuracy, each.validation_loss, each.train_accuracy) for each in history])
+    history = implementation.STANDARD.trainer(job, inputs_for(job)[1]).train()
+    table = np.array([(each.validation_score, each.validation_loss, each.train_score) for each in history])
     return np.array([part.mean(axis=0) for part in np.array_split(table, PARTS)]), time.thread_time() - started
 
 

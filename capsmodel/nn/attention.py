@@ -2,10 +2,8 @@
 
 from torch import Tensor, nn
 
+from capsmodel.nn import ops
 from capsmodel.nn.batch import GraphBatch
-from capsmodel.nn.kernels.attention import Attend
-from capsmodel.nn.kernels.bridge import can_compile_for
-from capsmodel.nn.routing import Engine
 
 
 class Attention(nn.Module):
@@ -14,9 +12,14 @@ class Attention(nn.Module):
     For another scoring rule, subclass this and override `logits`.
     """
 
-    def __init__(self, channels: int, width: int, hidden: int, engine: Engine = "auto") -> None:
+    def __init__(
+        self,
+        channels: int,
+        width: int,
+        hidden: int,
+        engine: object = None,  # unused, since ops choose; plugins' subclasses pass it on
+    ) -> None:
         super().__init__()
-        self.compiled = engine == "auto" and type(self).logits is Attention.logits
         self.first = nn.Linear(channels * width, hidden)
         self.second = nn.Linear(hidden, channels, bias=False)  # the softmax would cancel a bias
 
@@ -26,11 +29,9 @@ class Attention(nn.Module):
 
     def forward(self, capsules: Tensor, batch: GraphBatch) -> Tensor:
         """(N, C); each channel sums to 1 over a graph."""
-        if self.compiled and can_compile_for(capsules):
-            return Attend.apply(capsules.flatten(1), self.first.weight, self.first.bias, self.second.weight, batch.ptr)
-        from torch_geometric.utils import softmax
-
-        return softmax(self.logits(capsules, batch), batch.batch, num_nodes=batch.num_graphs)
+        if type(self).logits is not Attention.logits:
+            return ops.softmax_by_graph(self.logits(capsules, batch), batch.ptr)
+        return ops.attend(capsules.flatten(1), batch.ptr, self.first.weight, self.first.bias, self.second.weight)
 
 
 class UniformAttention(nn.Module):

@@ -1,63 +1,16 @@
-"""Dynamic routing (Sabour et al. 2017, Procedure 1), graph by graph.
-
-Child capsule u_nc votes u_nc W_cp for each parent p. A round couples each child to the parents by a softmax of its
-logits, squashes each parent's coupled sum, and adds vote · parent to the logits. Gradients pass only through the
-last round's votes.
+"""Routing by agreement as a layer. `capsmodel.nn.ops.routing` has the procedure.
 
 Axes: b graphs, n nodes, c child channels, p parents, d child width, e parent width.
 """
 
-from typing import Literal, TypeAlias
-
 import torch
 from torch import Tensor, nn
 
-from capsmodel.nn.kernels.bridge import can_compile_for
-from capsmodel.nn.kernels.routing import Route
+from capsmodel.nn import ops
+from capsmodel.nn.ops import Engine, agree, sum_by_graph
 from capsmodel.nn.squash import squash
 
-# Kernels where they can run and else "tensors"; torch-geometric and tensor operations; those with the votes built.
-Engine: TypeAlias = Literal["auto", "tensors", "votes"]
-
-
-def sum_by_graph(values: Tensor, ptr: Tensor) -> Tensor:
-    """(n, ...) to (b, ...)."""
-    return values.new_zeros(len(ptr) - 1, *values.shape[1:]).index_add(0, torch.repeat_interleave(ptr.diff()), values)
-
-
-def agree(votes: Tensor, ptr: Tensor, rounds: int) -> list[Tensor]:
-    """The definition: each round's couplings (n, c, p) for votes (n, c, p, e)."""
-    graph = torch.repeat_interleave(ptr.diff())
-    logits = votes.new_zeros(votes.shape[:-1])
-    couplings = [logits.softmax(dim=-1)]
-    for _ in range(rounds - 1):
-        parents = squash(sum_by_graph((couplings[-1][..., None] * votes).sum(dim=1), ptr))
-        logits = logits + (votes * parents[graph, None]).sum(dim=-1)
-        couplings.append(logits.softmax(dim=-1))
-    return couplings
-
-
-def route_without_votes(children: Tensor, weight: Tensor, ptr: Tensor, rounds: int) -> tuple[Tensor, list[Tensor]]:
-    """The parents before their squash (b, p, e), and each round's couplings (n, c, p).
-
-    Children are pooled before they are transformed, and parents are transformed back to meet the children, so the
-    matrices are applied once a graph and not once a node.
-    """
-    sizes = ptr.diff()
-    present = torch.arange(int(sizes.max()), device=ptr.device) < sizes[:, None]
-    padded = children.new_zeros(*present.shape, *children.shape[1:]).index_put((present,), children)
-
-    def pool(couplings: Tensor) -> Tensor:
-        return torch.einsum("bcpd,cpde->bpe", torch.einsum("bncp,bncd->bcpd", couplings, padded), weight)
-
-    with torch.no_grad():
-        couplings = [padded.new_full((*padded.shape[:3], weight.shape[1]), 1 / weight.shape[1])]
-        agreed = padded.new_zeros(())
-        for _ in range(rounds - 1):
-            agreed = agreed + squash(pool(couplings[-1]))
-            seen = torch.einsum("cpde,bpe->bcpd", weight, agreed)
-            couplings.append(torch.einsum("bncd,bcpd->bncp", padded, seen).softmax(dim=-1))
-    return pool(couplings[-1]), [each[present] for each in couplings]
+__all__ = ["Engine", "Routing", "agree", "sum_by_graph"]  # what a plugin's `couple` builds on
 
 
 class Routing(nn.Module):
@@ -76,13 +29,12 @@ class Routing(nn.Module):
         child_width: int,
         parent_width: int,
         rounds: int = 3,
-        engine: Engine = "auto",
+        engine: object = None,  # unused, since ops choose; plugins' subclasses pass it on
         position_width: int = 0,
     ) -> None:
         super().__init__()
         self.rounds = rounds
-        self.engine = engine if type(self).couple is Routing.couple else "votes"
-        self.full_gradients = False  # through the couplings too; for the "votes" engine
+        self.full_gradients = False  # through the couplings too, for which the votes are built
         voters = channels - 1 if position_width else channels
         self.weight = nn.Parameter(0.25 * torch.randn(voters, parents, child_width, parent_width))
         self.position = (
@@ -111,26 +63,28 @@ class Routing(nn.Module):
         shared = nn.functional.pad(self.position, (self.weight.shape[-1], 0)).expand_as(own)
         return torch.cat([own, shared], dim=2)
 
+    @property
+    def _needs_votes(self) -> bool:
+        return self.full_gradients or type(self).couple is not Routing.couple
+
     def unsquashed(self, children: Tensor, ptr: Tensor) -> tuple[Tensor, list[Tensor]]:
-        """The parents before their squash and each round's couplings, by tensor operations."""
-        if self.engine != "votes":
-            return route_without_votes(self.voters(children), self.matrices(), ptr, self.rounds)
-        votes = torch.einsum("ncd,cpde->ncpe", self.voters(children), self.matrices())
-        couplings = self.couple(votes if self.full_gradients else votes.detach(), ptr)
-        return sum_by_graph((couplings[-1][..., None] * votes).sum(dim=1), ptr), couplings
+        """The parents before their squash (b, p, e), and each round's couplings (n, c, p)."""
+
+        def couple(votes: Tensor, ptr: Tensor) -> list[Tensor]:
+            return self.couple(votes if self.full_gradients else votes.detach(), ptr)
+
+        own = couple if self._needs_votes else None
+        return ops.route_openly(self.voters(children), self.matrices(), ptr, self.rounds, own)
 
     def forward(self, children: Tensor, ptr: Tensor | None = None, scale: Tensor | None = None) -> Tensor:
         """Children (n, c, d), times `scale` (n, c), to parents (b, p, e). Without `ptr` each row is a graph."""
         if ptr is None:
             ptr = torch.arange(len(children) + 1, device=children.device)
-        compiled = self.engine == "auto" and can_compile_for(children)
-        if scale is not None and not (compiled and self.position is None):
+        if scale is not None and (self._needs_votes or self.position is not None):
             children, scale = children * scale[..., None], None
-        if not compiled:
+        if self._needs_votes:
             return squash(self.unsquashed(children, ptr)[0])
-        children = self.voters(children)
-        scale = children.new_ones(children.shape[:2]) if scale is None else scale
-        return Route.apply(children, scale, self._joined(), self.gain.item(), ptr, self.rounds)
+        return ops.route(self.voters(children), self._joined(), ptr, self.rounds, scale, self.gain.item())
 
     @torch.no_grad()
     def calibrate(self, children: Tensor, ptr: Tensor | None = None, length: float = 0.5) -> Tensor:

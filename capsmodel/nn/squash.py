@@ -8,3 +8,9 @@ def squash(capsules: Tensor) -> Tensor:
     """Shrink each vector to a length in [0, 1), keeping its direction."""
     length = torch.linalg.vector_norm(capsules, dim=-1, keepdim=True)
     return capsules * length / (1 + length**2)
+
+
+def squash_factor(sums: Tensor) -> Tensor:
+    """What `squash` multiplies each vector by."""
+    length = torch.linalg.vector_norm(sums, dim=-1)
+    return length / (1 + length**2)

@@ -2,21 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
 import torch
 
 from capsmodel.arrays import Array
-from capsmodel.data.graph import BONDS, Graph
+from capsmodel.data.graph import BONDS, STEREO, Graph
 from capsmodel.nn.batch import Columns, GraphBatch
 from capsmodel.nn.kernels.simd import kernel
+from capsmodel.training.edges import EdgeVocabulary
+from capsmodel.training.scaling import filled, moments, standardised
 from capsmodel.training.structure import neighbour_lists
 
 MOST_LABELS = 512  # rarer labels than these count as unseen
 ATOM_COLUMNS = 3 + len(BONDS)
-_CLIP = 8.0  # standard deviations
 
 
 def _atom_details(graph: Graph) -> Array | None:
@@ -29,34 +30,42 @@ def _atom_details(graph: Graph) -> Array | None:
     return np.hstack([graph.atoms, bonds])
 
 
-def _raw_extras(graphs: Sequence[Graph], attributes: int, atoms: bool) -> Array:
+def _raw_extras(graphs: Sequence[Graph], attributes: int, atoms: bool, stereo: bool) -> Array:
     """(all nodes, extras), NaN where a graph lacks what the training graphs had."""
-
-    def filled(values: Array | None, nodes: int, width: int) -> Array:
-        return values if values is not None and values.shape[1] == width else np.full((nodes, width), np.nan)
-
     parts = [np.zeros((sum(graph.num_nodes for graph in graphs), 0))]
     if attributes:
         parts.append(np.concatenate([filled(graph.attributes, graph.num_nodes, attributes) for graph in graphs]))
     if atoms:
         parts.append(np.concatenate([filled(_atom_details(graph), graph.num_nodes, ATOM_COLUMNS) for graph in graphs]))
+    if stereo:
+        codes = np.concatenate(
+            [np.zeros(graph.num_nodes) if graph.stereo is None else graph.stereo for graph in graphs]
+        )
+        parts.append(codes[:, None] == np.arange(1, len(STEREO)))
     return np.hstack(parts)
 
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """What the columns of a node's input mean."""
+    """What the columns of a node's input and an edge's mean."""
 
     labels: tuple[str, ...]
     degrees: tuple[int, ...]  # each column takes the degrees from its own up to the next column's
     attributes: int
     atoms: bool
-    means: tuple[float, ...]  # of the attributes and atom details
+    means: tuple[float, ...]  # of the attributes, atom details and stereo labels
     scales: tuple[float, ...]
+    stereo: bool = False
+    edges: EdgeVocabulary = field(default_factory=EdgeVocabulary)
 
     @classmethod
-    def fit(cls, graphs: Sequence[Graph], *, exact_degrees: int = 16, details: bool = True) -> "Vocabulary":
-        """Degrees above `exact_degrees` share three columns a doubling; `details` takes attributes and atoms in."""
+    def fit(
+        cls, graphs: Sequence[Graph], *, exact_degrees: int = 16, details: bool = True, edges: bool = False
+    ) -> "Vocabulary":
+        """Degrees above `exact_degrees` share three columns a doubling.
+
+        `details` takes attributes and atoms in, and `edges` whatever the edges carry, and stereochemistry.
+        """
         counts = Counter(label for graph in graphs for label in graph.labels or () if label)
         labels = sorted(sorted(counts, key=lambda label: (-counts[label], label))[:MOST_LABELS])
         seen = np.unique(np.concatenate([graph.degrees for graph in graphs]))
@@ -65,12 +74,14 @@ class Vocabulary:
         given = graphs[0].attributes
         attributes = given.shape[1] if details and given is not None else 0
         atoms = details and all(graph.atoms is not None for graph in graphs)
-        raw = np.ma.masked_invalid(_raw_extras(graphs, attributes, atoms))
-        means, scales = raw.mean(axis=0).filled(0), raw.std(axis=0).filled(0)
+        stereo = edges and any(graph.stereo is not None for graph in graphs)
+        means, scales = moments(_raw_extras(graphs, attributes, atoms, stereo))
         scales[attributes:] = 1  # small counts already; scaling would blow up the rare ones
-        scales[scales < 1e-12] = 1
-        degrees = tuple(seen[first].tolist())
-        return cls(tuple(labels), degrees, attributes, atoms, tuple(means.tolist()), tuple(scales.tolist()))
+        return cls(
+            *(tuple(labels), tuple(seen[first].tolist()), attributes, atoms),
+            *(tuple(means.tolist()), tuple(scales.tolist()), stereo),
+            EdgeVocabulary.fit(graphs) if edges else EdgeVocabulary(),
+        )
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -80,10 +91,10 @@ class Vocabulary:
         fields: dict[str, Any] = {
             name: tuple(value) if isinstance(value, list) else value for name, value in stored.items()
         }
-        return cls(**fields)
+        return cls(**fields | {"edges": EdgeVocabulary.from_json(stored.get("edges", {}))})
 
     def columns(self, structure: int = 0) -> Columns:
-        return Columns(len(self.labels), len(self.degrees), len(self.means) + structure)
+        return Columns(len(self.labels), len(self.degrees), len(self.means) + structure, self.edges.columns)
 
 
 @kernel()
@@ -132,14 +143,21 @@ class Inputs:
         buckets = np.maximum(np.searchsorted(vocabulary.degrees, degrees, side="right") - 1, 0)
         self._hot = np.column_stack([labels, len(column) + buckets]).astype(np.int32)
 
-        raw = _raw_extras(graphs, vocabulary.attributes, vocabulary.atoms)
-        extras = np.nan_to_num((raw - vocabulary.means) / vocabulary.scales).clip(-_CLIP, _CLIP)
+        raw = _raw_extras(graphs, vocabulary.attributes, vocabulary.atoms, vocabulary.stereo)
+        extras = standardised(raw, vocabulary.means, vocabulary.scales)
         self._extras = np.hstack([extras] if structure is None else [extras, structure]).astype(np.float32)
+
+        self._edge_attr: list[Array] = []  # a table for each graph, in the order of its neighbour lists
+        if self.columns.edges:
+            receivers = [graph.edges.ravel() + start for graph, start in zip(graphs, self._starts, strict=False)]
+            table = vocabulary.edges.encode(graphs)[np.argsort(np.concatenate(receivers), kind="stable")]
+            self._edge_attr = np.split(table, self._rows[self._starts[1:-1]])
 
     def batch(self, indices: Array) -> GraphBatch:
         chosen = np.ascontiguousarray(indices, dtype=np.int64)
         arrays = _gather(chosen, self._starts, self._hot, self._extras, self._rows, self._links, self.columns.counted)
-        return GraphBatch(*map(torch.from_numpy, arrays))
+        edge_attr = [np.concatenate([self._edge_attr[graph] for graph in chosen])] if self._edge_attr else []
+        return GraphBatch(*map(torch.from_numpy, (*arrays, *edge_attr)))
 
     def in_order(self, nodes: int) -> Iterator[GraphBatch]:
         """Every graph, in batches of about this many nodes."""

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from torch.optim.adamw import adamw
 
 from capsmodel.nn.kernels.adamw import BETA1, BETA2, EPSILON, adamw_step
-from capsmodel.nn.kernels.bridge import can_compile_for
+from capsmodel.nn.ops.dispatch import kernels_take
 
 
 class FlatAdamW:
@@ -23,7 +23,7 @@ class FlatAdamW:
             "steps": self._weights.new_zeros(()),
         }
         tensors = (self._weights, self._gradient, *self.state.values())
-        self._arrays = tuple(tensor.view(-1).numpy() for tensor in tensors) if can_compile_for(self._weights) else ()
+        self._arrays = tuple(tensor.view(-1).numpy() for tensor in tensors) if kernels_take(self._weights) else ()
 
     def descend(self, loss: Tensor, rate: float) -> None:
         gradients = torch.autograd.grad(loss, self._parameters, materialize_grads=True)

@@ -1,11 +1,12 @@
 """What every method that reads patches shares: their settings and their preparation."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import Field
 
 from capsmodel.arrays import Arrays
-from capsmodel.data.dataset import Dataset
+from capsmodel.data.graph import Graph
 from capsmodel.training.settings import NetworkSettings
 from capsmodel.training.task import Task
 
@@ -19,7 +20,7 @@ class PatchSettings(NetworkSettings):
     patch_size: int = Field(10, ge=1, le=32, description="Nodes in a patch (k): the nearest by hops, then by rank.")
 
 
-def prepare(dataset: Dataset, settings: PatchSettings, task: Task, details: bool = False) -> Arrays:
+def prepare(graphs: Sequence[Graph], settings: PatchSettings, task: Task, details: bool = False) -> Arrays:
     """The patches of every graph; `Patches(**prepared)` reads them. `details` is that of `rank_nodes`."""
     from capsmodel.training.patches import Patches  # numba and igraph, which a form of settings does without
 
@@ -27,4 +28,6 @@ def prepare(dataset: Dataset, settings: PatchSettings, task: Task, details: bool
         task.stop_if_asked()
         task.progress(done)
 
-    return vars(Patches.build(dataset.graphs, settings.ordering, settings.patch_size, details, report))
+    return vars(
+        Patches.build(getattr(graphs, "graphs", graphs), settings.ordering, settings.patch_size, details, report)
+    )

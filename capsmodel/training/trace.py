@@ -79,7 +79,7 @@ class Trace:
     remainder: Array  # (K,): the share of capsules that saw only padding, and the offset of a number
     contributions_about: str  # a sentence on how exact the split over nodes is
     voting_channels: tuple[str, ...]
-    voting_contributions: Array  # (P, K), signed; sums to `lengths`
+    voting_contributions: Array  # (P, K), signed; sums to `lengths`, less the offset of a number
     feeds: Array  # (N, P), non-negative: how strongly each node feeds each voting channel
     rounds: tuple[RoutingRound, ...]
     seen: Array  # (N,) bool: False for nodes that never reached the model

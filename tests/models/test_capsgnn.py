@@ -10,8 +10,10 @@ from capsmodel.errors import InputError
 from capsmodel.models.capsgnn.network import CapsGNN, Parts
 from capsmodel.models.capsgnn.scalar import ScalarTwin
 from capsmodel.models.capsgnn.specs import CAPSGNN, variant
+from capsmodel.nn import ops
 from capsmodel.nn.attention import Attention
 from capsmodel.nn.routing import Routing
+from capsmodel.training.heads import Head
 from capsmodel.training.inputs import Inputs, Vocabulary
 from capsmodel.training.method import Job
 from capsmodel.training.structure import structure_of
@@ -37,11 +39,11 @@ AWKWARD = [
 RANDOM = [random_graph(np.random.default_rng(size), size) for size in (3, 9, 17, 150)]
 
 
-def build(preset, overrides, graphs, classes=3, engine="auto"):
-    settings = CAPSGNN.configure(DATASET.statistics, preset, {"dropout": 0, "engine": engine, **overrides})
+def build(preset, overrides, graphs, classes=3):
+    settings = CAPSGNN.configure(DATASET.statistics, preset, {"dropout": 0, **overrides})
     inputs = Inputs(graphs, Vocabulary.fit(graphs), structure_of(graphs) if settings.structure else None)
     torch.manual_seed(0)
-    network = CapsGNN(inputs.columns, classes, settings, Parts(), compiled=engine == "auto")
+    network = CapsGNN(inputs.columns, classes, settings, Parts(), Head())
     batch = inputs.batch(np.arange(len(graphs)))
     network.calibrate(batch)
     return network, batch
@@ -64,12 +66,13 @@ def model(request):
 @pytest.mark.parametrize(("preset", "overrides"), VARIANTS, ids=str)
 def test_engines_equal_the_vote_building_oracle_in_values_and_gradients(preset, overrides, engine, training):
     graphs = RANDOM + AWKWARD
-    network, batch = build(preset, overrides, graphs, engine=engine)
-    oracle, _ = build(preset, overrides, graphs, engine="votes")
+    network, batch = build(preset, overrides, graphs)
+    oracle, _ = build(preset, overrides, graphs)
     oracle.load_state_dict(network.state_dict())
     results = []
-    for each, given in ((network, batch), (oracle.double(), replace(batch, x=batch.x.double()))):
-        losses, lengths = each.train(training).losses(given, torch.arange(len(graphs)) % 3)
+    for each, given, name in ((network, batch, engine), (oracle.double(), replace(batch, x=batch.x.double()), "votes")):
+        with ops.engine(name):
+            losses, lengths = each.train(training).losses(given, torch.arange(len(graphs)) % 3)
         losses.sum().backward()
         gradients = {f"{name} gradient": parameter.grad for name, parameter in each.named_parameters()}
         results.append({"losses": losses, "lengths": lengths, **gradients, **dict(each.named_buffers())})
@@ -109,7 +112,7 @@ def test_capsules_start_at_a_useful_length_whatever_their_number_and_width(prese
     network, batch = build(preset, shape, DATASET.graphs, classes)
     found = network(batch)
     assert 0.3 < found.graph_capsules.norm(dim=-1).mean() < 0.7
-    assert 0.3 < found.lengths.mean() < 0.7
+    assert 0.3 < found.class_capsules.norm(dim=-1).mean() < 0.7
 
 
 def test_node_order_changes_nothing(model):
@@ -158,7 +161,7 @@ def test_coordinates_need_a_second_channel():
 
 def test_the_scalar_twin_has_the_same_parameter_count():
     capsules, _ = build("paper", {"reconstruction": False}, DATASET.graphs)
-    twin = ScalarTwin(capsules.columns, 3, capsules.settings, compiled=True)
+    twin = ScalarTwin(capsules.columns, 3, capsules.settings)
     counts = [sum(parameter.numel() for parameter in each.parameters()) for each in (capsules, twin)]
     assert counts[1] == pytest.approx(counts[0], rel=0.01)
 

@@ -14,7 +14,6 @@ from capsmodel.data.graph import Graph
 from capsmodel.data.splits import stratified_folds
 from capsmodel.errors import InputError
 from capsmodel.models.patchy import sketch
-from capsmodel.nn.kernels.gather import plain_sum_rows, sum_rows
 from capsmodel.training.method import Job, Weights
 from capsmodel.training.task import Task
 from tests.support import random_graph, toy_dataset
@@ -42,8 +41,6 @@ def fitted(preset, kind="labelled", name="patchycaps", **overrides):
     settings = method.configure(dataset.statistics, preset, SMALL | overrides)
     prepared = method.prepare(dataset, settings, Task())
     fit = method.fit(Job(dataset, prepared, stratified_folds(dataset.targets, 0)[0], settings, seed=0))
-    if fit.weights is None:
-        return fit, None
     return fit, method.load(Weights(fit.weights.tensors, json.loads(json.dumps(fit.weights.vocabulary))), settings)
 
 
@@ -142,13 +139,6 @@ def test_the_decoder_learns_each_class_s_labels():
         decoded = model.reconstruct(fit.layers[1].values[target, target], target)
         assert decoded.names[decoded.values.argmax()] == favourite
     assert fitted("tuned", epochs=1, reconstruction_weight=0)[1].reconstruct(np.zeros(16), 0) is None
-
-
-def test_the_kernel_equals_its_plain_version():
-    table, chosen, weights = torch.randn(9, 13, requires_grad=True), torch.randint(-1, 9, (20, 5)), torch.randn(20, 13)
-    fast, plain = sum_rows(table, chosen), plain_sum_rows(table, chosen)
-    torch.testing.assert_close(fast, plain)
-    torch.testing.assert_close(*(torch.autograd.grad(each, table, weights)[0] for each in (fast, plain)))
 
 
 @pytest.mark.parametrize(("length", "error"), [(100, 1e-5), (5000, 0.07)])

@@ -1,8 +1,7 @@
 import pytest
 import torch
 
-from capsmodel.nn.kernels.losses import CapsuleLoss
-from capsmodel.nn.losses import histogram_loss, margin_loss
+from capsmodel.nn.ops.losses import capsule_loss, histogram_loss, margin_loss
 from capsmodel.nn.routing import Routing
 from capsmodel.nn.squash import squash
 
@@ -28,7 +27,7 @@ def test_the_kernels_take_zeros_and_let_nan_through():
     children = torch.zeros(2, 3, 4, requires_grad=True)
 
     def losses(children):
-        return CapsuleLoss.apply(routing(children), targets, None, None, 0.0)[0]
+        return capsule_loss(routing(children), targets, torch.ones(2, 1), torch.arange(3))
 
     assert torch.autograd.grad(losses(children).sum(), children)[0].isfinite().all()
     broken = torch.stack([torch.ones(3, 4), torch.full((3, 4), float("nan"))])

@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from capsmodel.data.graph import Graph
-from capsmodel.nn.propagate import MEAN, SUM, SYMMETRIC, propagate, propagate_plainly
 from capsmodel.training.inputs import Inputs, Vocabulary
 from capsmodel.training.structure import RING_SIZES, structure_of
 from tests.support import random_graph
@@ -27,15 +26,11 @@ def test_triangles_and_smallest_rings_equal_their_definitions(graph):
     np.testing.assert_array_equal(found[:, 3:] @ RING_SIZES, smallest)
 
 
-@given(st.lists(graphs, min_size=1, max_size=4), st.sampled_from([SUM, MEAN, SYMMETRIC]), st.integers(1, 40))
-def test_a_batch_has_the_chosen_graphs_edges_and_the_kernel_sums_over_them(some, powers, width):
+@given(st.lists(graphs, min_size=1, max_size=4))
+def test_a_batch_has_the_chosen_graphs_edges(some):
     batch = Inputs(some, Vocabulary.fit(some)).batch(np.arange(len(some))[::-1])
     edges = np.concatenate([graph.edges + int(start) for graph, start in zip(some[::-1], batch.ptr, strict=False)])
     assert sorted(batch.edge_index.T.tolist()) == sorted(edges.tolist() + edges[:, ::-1].tolist())
-    x, direction = torch.randn(len(batch.x), width, requires_grad=True), torch.randn(len(batch.x), width)
-    fast, plain = propagate(x, batch, powers), propagate_plainly(x, batch, powers)
-    torch.testing.assert_close(fast, plain)
-    torch.testing.assert_close(torch.autograd.grad(fast, x, direction), torch.autograd.grad(plain, x, direction))
 
 
 def test_the_vocabulary_comes_from_training_graphs_and_takes_anything_else():

@@ -34,7 +34,9 @@ class CapsGNNSettings(NetworkSettings):
         False, description="Coordinate addition: the last node channel becomes a position, appended to every vote."
     )
     reconstruction: bool = Field(
-        True, description="Also train a decoder to rebuild the graph's label and degree counts from its class capsule."
+        True,
+        description="Also train a decoder to rebuild the graph's label and degree counts from its class capsule. "
+        "Labels and numbers have no decoder.",
     )
     reconstruction_weight: float = Field(0.1, ge=0, le=100, description="The decoder's weight in the loss.")
     dropout: float = Field(0.3, ge=0, lt=1, description="Chance that a node's input is hidden in a training step.")
@@ -45,6 +47,11 @@ class CapsGNNSettings(NetworkSettings):
         False, description="Also read node attributes and, for molecules, aromaticity, charge, hydrogens and bonds."
     )
     structure: bool = Field(False, description="Also read each node's triangles and the size of its smallest ring.")
+    edges: bool = Field(
+        False,
+        description="Also read stereochemistry and, with the residual encoder, the edges' weights, direction, labels "
+        "and attributes.",
+    )
     exact_degrees: int = Field(
         512, ge=1, le=4096, description="Degrees up to this have an input each; higher ones share three a doubling."
     )
@@ -52,7 +59,7 @@ class CapsGNNSettings(NetworkSettings):
     engine: Literal["auto", "tensors", "votes"] = Field(
         "auto",
         description="How it is computed, to the same result: compiled kernels (tensors on a GPU), plain "
-        "torch-geometric and tensor operations, or those with every vote built, which is slow.",
+        "tensor operations, or those with every vote built, which is slow.",
     )
 
     @property
@@ -76,6 +83,7 @@ def tuned(data: Statistics) -> dict[str, Any]:
         "size_aware": True,
         "details": True,
         "structure": True,
+        "edges": True,
         "exact_degrees": 64,
         "epochs": min(max(round(1.2e6 / data.nodes), 20), 60),
         "select_from": 0.8,

@@ -5,7 +5,7 @@ from typing import Any
 
 from capsmodel.data.dataset import Statistics
 from capsmodel.models.capsgnn.settings import CapsGNNSettings, paper, tuned
-from capsmodel.training.method import Cost, Method
+from capsmodel.training.method import EVERY_TARGET, Cost, Method
 
 
 def _cost(data: Statistics, settings: CapsGNNSettings) -> Cost:
@@ -34,6 +34,7 @@ CAPSGNN = Method(
     cost=_cost,
     presets={"tuned": tuned, "paper": paper},
     prepare_depends_on=("structure",),
+    targets=EVERY_TARGET,
 )
 
 METHODS = (

@@ -1,35 +1,23 @@
 """A trained CapsGNN, answering for graphs and explaining its answers.
 
-Axes: n nodes, c node channels, p graph capsules, k classes; d, e and f the widths of node, graph and class capsules.
+Axes: n nodes, c node channels, p graph capsules, k outputs; d, e and f the widths of node, graph and class capsules.
 """
 
 import string
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import torch
-from torch import Tensor
 
-from capsmodel.arrays import Array
+from capsmodel.arrays import Array, Arrays
 from capsmodel.data.graph import Graph
+from capsmodel.models.capsgnn.inputs import BATCH_NODES, inputs_of
 from capsmodel.models.capsgnn.network import CapsGNN
-from capsmodel.models.capsgnn.settings import CapsGNNSettings
-from capsmodel.nn.squash import squash
+from capsmodel.nn import ops
+from capsmodel.nn.squash import squash, squash_factor
 from capsmodel.training.inputs import Inputs, Vocabulary
-from capsmodel.training.structure import structure_of
-from capsmodel.training.trace import CapsuleLayer, Capsules, NodeMeasure, Reconstruction, RoutingRound, Trace
-
-_BATCH_NODES = 4000
-
-
-def is_compiled(settings: CapsGNNSettings, device: torch.device) -> bool:
-    return settings.engine == "auto" and device.type == "cpu"
-
-
-def _squash_factor(sums: Tensor) -> Tensor:
-    length = sums.norm(dim=-1)
-    return length / (1 + length**2)
+from capsmodel.training.trace import Answer, CapsuleLayer, Capsules, NodeMeasure, Reconstruction, RoutingRound, Trace
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,44 +34,49 @@ class TrainedCapsGNN:
     def _voting_channels(self) -> tuple[str, ...]:
         return tuple(f"Graph capsule {p + 1}" for p in range(self.network.settings.graph_capsules))
 
-    def inputs(self, graphs: Sequence[Graph]) -> Inputs:
-        return Inputs(graphs, self.vocabulary, structure_of(graphs) if self.network.settings.structure else None)
+    def inputs(self, graphs: Sequence[Graph], prepared: Arrays | None = None) -> Inputs:
+        return inputs_of(graphs, self.vocabulary, self.network.settings, prepared)
+
+    def answer(self, graphs: Sequence[Graph], prepared: Arrays | None = None) -> Answer:
+        found = self.capsules_of(self.inputs(graphs, prepared))
+        return Answer(found.lengths, found.layers)
 
     def capsules(self, graphs: Sequence[Graph], silenced: Collection[int] = ()) -> Capsules:
         return self.capsules_of(self.inputs(graphs), silenced)
 
     @torch.no_grad()
     def capsules_of(self, inputs: Inputs, silenced: Collection[int] = ()) -> Capsules:
-        def answers() -> Iterator[tuple[Tensor, Tensor, Tensor]]:
-            for batch in inputs.in_order(_BATCH_NODES):
-                found = self.network(batch, silenced)
-                yield found.lengths, found.graph_capsules, found.class_capsules
-
-        lengths, graph_capsules, class_capsules = (torch.cat(parts).numpy() for parts in zip(*answers(), strict=True))
+        network = self.network
+        with ops.engine(network.settings.engine):
+            found = (network(batch, silenced) for batch in inputs.in_order(BATCH_NODES))
+            parts = [(each.graph_capsules, each.class_capsules) for each in found]
+        graph_capsules, class_capsules = map(torch.cat, zip(*parts, strict=True))
         layers = (
-            CapsuleLayer("Graph capsules", "voting", self._voting_channels, graph_capsules),
-            CapsuleLayer("Class capsules", "class", self.classes, class_capsules),
+            CapsuleLayer("Graph capsules", "voting", self._voting_channels, graph_capsules.numpy()),
+            CapsuleLayer(network.readout.layer_name, "class", self.classes, class_capsules.numpy()),
         )
-        return Capsules(lengths, layers)
+        return Capsules(network.readout(class_capsules).numpy(), layers)
 
     @torch.no_grad()
     def trace(self, graph: Graph, silenced: Collection[int] = ()) -> Trace:
         """With the last couplings and the squash factors held fixed, a class capsule is a sum over node capsules.
 
-        Each node's term, projected on the capsule's direction, is its contribution.
+        Each node's term, projected on the direction that the score is read along, is its contribution.
         """
         network, batch = self.network, self.inputs([graph]).batch(np.arange(1))
-        found = network(batch, silenced)
+        with ops.engine(network.settings.engine):
+            found = network(batch, silenced)
         children = found.node_capsules * found.scale[..., None]
         graph_sums, to_graph = network.to_graph.unsquashed(children, batch.ptr)
         graph_sums[:, list(silenced)] = 0
         graph_capsules = squash(graph_sums)
         class_sums, to_class = network.to_class.unsquashed(graph_capsules, torch.arange(2))
 
-        direction = torch.nn.functional.normalize(class_sums[0], dim=-1) * _squash_factor(class_sums[0])[:, None]
+        direction, offsets = network.readout.linear(squash(class_sums[0]))
+        direction = direction * squash_factor(class_sums[0])[:, None]
         per_graph_capsule = torch.einsum("pk,pkef,kf->pke", to_class[-1][0], network.to_class.matrices(), direction)
         per_child = torch.einsum(
-            "p,cpde,pke->cpdk", _squash_factor(graph_sums[0]), network.to_graph.matrices(), per_graph_capsule
+            "p,cpde,pke->cpdk", squash_factor(graph_sums[0]), network.to_graph.matrices(), per_graph_capsule
         )
         voters, couplings = network.to_graph.voters(children), to_graph[-1]
         contributions = sum(
@@ -97,11 +90,11 @@ class TrainedCapsGNN:
         weights = found.attention[:, : voters.shape[1], None]
         weights = weights / weights.sum(dim=0)
         return Trace(
-            lengths=found.lengths[0].numpy(),
+            lengths=network.readout(found.class_capsules)[0].numpy(),
             class_capsules=found.class_capsules[0].numpy(),
             measure=self._measure(found.attention.numpy().copy()),
             contributions=np.asarray(contributions),
-            remainder=np.zeros(len(self.classes), dtype=np.float32),
+            remainder=offsets.numpy(),
             contributions_about="A node's capsules describe its neighbourhood, so this shows where evidence was "
             "collected, not what deleting the node would do.",
             voting_channels=self._voting_channels,

@@ -1,7 +1,7 @@
 """PatchyCapsules (Mallea, Meltzer and Bentley, 2019): convolutions, primary capsules, routing and a decoder.
 
 Axes: B graphs, N positions in a tensor, n those positions of a batch that have capsules, C primary channels,
-K classes, d and e the widths of primary and class capsules, L labels.
+K outputs, d and e the widths of primary and class capsules, L labels.
 """
 
 import math
@@ -20,10 +20,11 @@ from capsmodel.models.patchy.convolutions import (
 )
 from capsmodel.models.patchy.inputs import PatchBatch, PatchVocabulary
 from capsmodel.models.patchy.settings import PatchyCapsulesSettings
-from capsmodel.nn.losses import margin_loss
-from capsmodel.nn.routing import Engine, Routing
+from capsmodel.nn.routing import Routing
 from capsmodel.nn.squash import squash
+from capsmodel.training.heads import Head
 from capsmodel.training.loop import Classifier
+from capsmodel.training.readouts import readout_for
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +32,6 @@ class Activations:
     primary: Tensor  # (n, C, d), squashed
     present: Tensor  # (B, N): the positions that have capsules
     classes: Tensor  # (B, K, e)
-
-    @property
-    def lengths(self) -> Tensor:
-        return self.classes.norm(dim=-1)
 
 
 class PatchyCapsules(Classifier):
@@ -45,7 +42,7 @@ class PatchyCapsules(Classifier):
     capsules, and the decoder rebuilds the mean patch. No weights then grow with w.
     """
 
-    def __init__(self, vocabulary: PatchVocabulary, settings: PatchyCapsulesSettings) -> None:
+    def __init__(self, vocabulary: PatchVocabulary, settings: PatchyCapsulesSettings, head: Head) -> None:
         super().__init__()
         self.settings, self.sliding = settings, settings.convolution == "sliding"
         self.labels, classes = len(vocabulary.labels), len(vocabulary.classes)
@@ -62,15 +59,14 @@ class PatchyCapsules(Classifier):
         self.primary = nn.Sequential(
             nn.Dropout(settings.dropout), nn.Linear(inputs, settings.channels * settings.primary_width)
         )
-        # With hundreds of matrices and one child each, a product over the batch beats the graph-by-graph kernel.
-        engine: Engine = "tensors" if self.sliding else "auto"
         widths = settings.primary_width, settings.class_width
-        self.routing = Routing(voters, classes, *widths, settings.routing_rounds, engine)
+        self.routing = Routing(voters, classes, *widths, settings.routing_rounds)
         # Class capsules then start short of saturation, where no gradient is left, however many capsules vote.
         self.routing.gain.fill_(gain * classes)
+        self.readout = readout_for(head, classes, settings.class_width)
         self.rows, hidden = (vocabulary.width, 256) if self.sliding else (1, 32)
         self.decoder = None
-        if settings.reconstruction_weight:
+        if settings.reconstruction_weight and self.readout.one_is_true:
             self.decoder = nn.Sequential(
                 *(nn.Linear(classes * settings.class_width, hidden), nn.ReLU()),
                 *(nn.Linear(hidden, 2 * hidden), nn.ReLU()),
@@ -99,20 +95,20 @@ class PatchyCapsules(Classifier):
         return Activations(primary, present, self.routing(*self.voters(primary, present)))
 
     def scores(self, batch: PatchBatch) -> Tensor:
-        return self(batch).lengths
+        return self.readout(self(batch).classes)
 
     def losses(self, batch: PatchBatch, targets: Tensor) -> tuple[Tensor, Tensor]:
         found = self(batch)
-        lengths = found.lengths
-        if self.settings.loss == "paper" and lengths.shape[1] == 2:
-            shares = nn.functional.normalize(lengths + 1e-7, p=1)  # cross-entropy needs scores that sum to 1
+        scores = self.readout(found.classes)
+        if self.settings.loss == "paper" and self.readout.one_is_true and scores.shape[1] == 2:
+            shares = nn.functional.normalize(scores + 1e-7, p=1)  # cross-entropy needs scores that sum to 1
             loss = nn.functional.nll_loss(shares.log(), targets, reduction="none")
         else:
-            loss = margin_loss(lengths, targets)
+            loss = self.readout.losses(found.classes, targets)
         if self.decoder is not None:
             error = nn.functional.mse_loss(self.decode(found.classes, targets), self._wanted(batch), reduction="none")
             loss = loss + self.settings.reconstruction_weight * error.flatten(1).mean(dim=1)
-        return loss, lengths
+        return loss, scores
 
     def decode(self, capsules: Tensor, targets: Tensor) -> Tensor:
         """The tensors (B, rows, k, L) that the `targets` among the class capsules (B, K, e) stand for."""

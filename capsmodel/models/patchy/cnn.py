@@ -1,12 +1,19 @@
 """Patchy CNN: the comparator that reads the same patches with scalar neurons."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import torch
 from torch import Tensor, nn
 
+from capsmodel.arrays import Arrays
+from capsmodel.data.graph import Graph
+from capsmodel.models.patchy import sketch
 from capsmodel.models.patchy.convolutions import PatchwiseConvolution, SlidingConvolution, padded, windows
-from capsmodel.models.patchy.inputs import PatchBatch, PatchVocabulary
+from capsmodel.models.patchy.inputs import Collator, PatchBatch, PatchVocabulary
 from capsmodel.models.patchy.settings import PatchySettings
 from capsmodel.training.loop import Classifier
+from capsmodel.training.trace import Answer
 
 INNER = 128
 
@@ -46,9 +53,24 @@ class PatchyCnn(Classifier):
 
     def __init__(self, vocabulary: PatchVocabulary, settings: PatchySettings) -> None:
         super().__init__()
+        self.settings = settings
         convolutions = (_Sliding if settings.convolution == "sliding" else _Patchwise)(vocabulary, settings)
         self.inner = nn.Sequential(convolutions, nn.Linear(convolutions.outputs, INNER), nn.ReLU())
         self.classes = nn.Sequential(nn.Dropout(settings.dropout), nn.Linear(INNER, len(vocabulary.classes)))
 
     def forward(self, batch: PatchBatch) -> Tensor:
         return self.classes(self.inner(batch))
+
+
+@dataclass(frozen=True, eq=False)
+class TrainedPatchyCnn:
+    network: PatchyCnn
+    vocabulary: PatchVocabulary
+
+    @torch.no_grad()
+    def answer(self, graphs: Sequence[Graph], prepared: Arrays | None = None) -> Answer:
+        network = self.network
+        batches = Collator.of(graphs, self.vocabulary, network.settings, prepared).in_order()
+        inner = torch.cat([network.inner(batch) for batch in batches])
+        scores = network.target_head.scores(network.classes(inner))
+        return Answer(scores.numpy(), (sketch.view("CNN inner layer", inner.numpy()),))

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from capsmodel.models.patchy.inputs import PatchBatch, PatchVocabulary
-from capsmodel.nn.kernels.gather import sum_rows
+from capsmodel.nn.ops import sum_rows
 
 SMALLEST_SIDE = 10  # the paper's filters need a tensor of at least this many rows and columns
 NODE_WIDTH = 16

@@ -13,11 +13,12 @@ import torch
 from torch import Tensor
 
 from capsmodel import limits
-from capsmodel.arrays import Array
+from capsmodel.arrays import Array, Arrays
 from capsmodel.data.graph import Graph
+from capsmodel.models.patchy.settings import PatchySettings
 from capsmodel.training.inputs import Inputs, Vocabulary
+from capsmodel.training.job import Job
 from capsmodel.training.loop import chunks
-from capsmodel.training.method import Job
 from capsmodel.training.patches import Patches
 
 
@@ -27,14 +28,14 @@ class PatchVocabulary:
 
     width: int  # w
     nodes: Vocabulary
-    classes: Sequence[str]
+    classes: Sequence[str]  # the names of the outputs
 
     @classmethod
     def fit(cls, job: Job[Any]) -> "PatchVocabulary":
-        settings, graphs = job.settings, [job.dataset.graphs[index] for index in job.fold.train]
+        settings, graphs = job.settings, job.training_graphs
         degrees = {"exact_degrees": limits.NODES} if settings.convolution == "sliding" else {}
         width = Patches(**job.prepared).mean_size(job.fold.train, settings.coverage)
-        return cls(width, Vocabulary.fit(graphs, details=settings.details, **degrees), job.dataset.class_names)
+        return cls(width, Vocabulary.fit(graphs, details=settings.details, **degrees), job.target.names)
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "PatchVocabulary":
@@ -80,6 +81,16 @@ class Collator:
     def __init__(self, graphs: Sequence[Graph], patches: Patches, vocabulary: PatchVocabulary) -> None:
         self.patches, self.inputs = patches, Inputs(graphs, vocabulary.nodes)
         self.width, self.labels = vocabulary.width, len(vocabulary.labels)
+
+    @classmethod
+    def of(
+        cls, graphs: Sequence[Graph], vocabulary: PatchVocabulary, settings: PatchySettings, prepared: Arrays | None
+    ) -> "Collator":
+        """Cuts the patches, unless they are `prepared`."""
+        if prepared is not None:
+            return cls(graphs, Patches(**prepared), vocabulary)
+        graphs = [vocabulary.visible(graph) for graph in graphs]
+        return cls(graphs, Patches.build(graphs, settings.ordering, settings.patch_size, settings.details), vocabulary)
 
     def __call__(self, indices: Array) -> PatchBatch:
         graphs, nodes = self.inputs.batch(indices), self.patches.cut(indices, self.width)

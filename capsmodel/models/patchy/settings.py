@@ -30,8 +30,13 @@ class PatchyCapsulesSettings(PatchySettings):
     class_width: int = Field(16, ge=2, le=64, description="Numbers in a class capsule.")
     routing_rounds: int = Field(3, ge=1, le=10, description="Rounds of routing; 1 leaves the couplings uniform.")
     loss: Literal["margin", "paper"] = Field(
-        "margin", description="The margin loss, or the paper's: cross-entropy for two classes and margin for more."
+        "margin",
+        description="For classes: the margin loss, or the paper's: cross-entropy for two classes and margin for more.",
     )
     reconstruction_weight: float = Field(
-        1.0, ge=0, le=100, description="Weight of the decoder's squared error in the loss; 0 leaves the decoder out."
+        1.0,
+        ge=0,
+        le=100,
+        description="Weight of the decoder's squared error in the loss; 0 leaves the decoder out. "
+        "Labels and numbers have no decoder.",
     )

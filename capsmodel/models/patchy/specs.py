@@ -6,7 +6,7 @@ from typing import Any
 from capsmodel.data.dataset import Statistics
 from capsmodel.errors import InputError
 from capsmodel.models.patchy.settings import PatchyCapsulesSettings, PatchySettings
-from capsmodel.training.method import Cost, Method
+from capsmodel.training.method import EVERY_TARGET, Cost, Method
 
 MAX_DECODER_WEIGHTS = 50_000_000  # with gradients, Adam's moments and a checkpoint, about 3 GB
 _PAPER = {"convolution": "sliding", "coverage": 1.0, "batch_size": 50}
@@ -76,6 +76,7 @@ def _cost(data: Statistics, settings: PatchySettings) -> Cost:
 _SHARED: dict[str, Any] = {
     "implementation": "capsmodel.models.patchy.implementation",
     "cost": _cost,
+    "targets": EVERY_TARGET,
     "prepare_depends_on": ("ordering", "patch_size", "details"),
 }
 METHODS = (

@@ -1,6 +1,6 @@
 """A trained PatchyCapsules, answering for graphs and explaining its answers.
 
-Axes: n positions in the tensor, c primary channels, k classes; d and e the widths of primary and class capsules.
+Axes: n positions in the tensor, c primary channels, k outputs; d and e the widths of primary and class capsules.
 """
 
 from collections.abc import Collection, Sequence
@@ -10,13 +10,13 @@ import numpy as np
 import scipy.sparse
 import torch
 
-from capsmodel.arrays import Array
+from capsmodel.arrays import Array, Arrays
 from capsmodel.data.graph import Graph
 from capsmodel.models.patchy import sketch
 from capsmodel.models.patchy.capsules import PatchyCapsules
 from capsmodel.models.patchy.inputs import Collator, PatchBatch, PatchVocabulary
-from capsmodel.training.patches import Patches
-from capsmodel.training.trace import CapsuleLayer, Capsules, NodeMeasure, Reconstruction, RoutingRound, Trace
+from capsmodel.nn.squash import squash, squash_factor
+from capsmodel.training.trace import Answer, CapsuleLayer, Capsules, NodeMeasure, Reconstruction, RoutingRound, Trace
 
 _FAINT = 1e-12  # keeps weights summing to 1 when every capsule is silenced
 
@@ -34,10 +34,12 @@ class TrainedPatchyCapsules:
     def _channels(self) -> tuple[str, ...]:
         return tuple(f"Primary channel {c + 1}" for c in range(self.network.settings.channels))
 
-    def collator(self, graphs: Sequence[Graph]) -> Collator:
-        settings, graphs = self.network.settings, [self.vocabulary.visible(graph) for graph in graphs]
-        patches = Patches.build(graphs, settings.ordering, settings.patch_size, settings.details)
-        return Collator(graphs, patches, self.vocabulary)
+    def collator(self, graphs: Sequence[Graph], prepared: Arrays | None = None) -> Collator:
+        return Collator.of(graphs, self.vocabulary, self.network.settings, prepared)
+
+    def answer(self, graphs: Sequence[Graph], prepared: Arrays | None = None) -> Answer:
+        found = self.capsules_of(self.collator(graphs, prepared))
+        return Answer(found.lengths, found.layers)
 
     def capsules(self, graphs: Sequence[Graph], silenced: Collection[int] = ()) -> Capsules:
         return self.capsules_of(self.collator(graphs), silenced)
@@ -52,14 +54,15 @@ class TrainedPatchyCapsules:
             placed[found.present] = found.primary
             means = placed.sum(dim=1) / found.present.sum(dim=1)[:, None, None]
             tensor, primary = batch.one_hot(self.network.labels), placed.flatten(1).numpy()
-            return found.lengths.numpy(), means.numpy(), found.classes.numpy(), *map(sketch.shorten, (tensor, primary))
+            scores = self.network.readout(found.classes).numpy()
+            return scores, means.numpy(), found.classes.numpy(), *map(sketch.shorten, (tensor, primary))
 
         lengths, means, classes, tensor, primary = map(
             np.concatenate, zip(*map(answer, collate.in_order()), strict=True)
         )
         layers = (
             CapsuleLayer("Primary capsules", "voting", self._channels, means),
-            CapsuleLayer("Class capsules", "class", tuple(self.vocabulary.classes), classes),
+            CapsuleLayer(self.network.readout.layer_name, "class", tuple(self.vocabulary.classes), classes),
             sketch.view("Input tensor", tensor),
             sketch.view("All primary capsules", primary),
         )
@@ -69,14 +72,14 @@ class TrainedPatchyCapsules:
     def trace(self, graph: Graph, silenced: Collection[int] = ()) -> Trace:
         """With the last couplings and the squash factor held fixed, a class capsule is a sum over primary capsules.
 
-        Each one's term, projected on the class capsule's direction, is its contribution.
+        Each one's term, projected on the direction that the score is read along, is its contribution.
         """
         network, batch = self.network, self.collator([graph])(np.arange(1))
         found = network(batch, silenced)
         children, ptr = network.voters(found.primary, found.present)
         (sums,), rounds = network.routing.unsquashed(children, ptr)
-        direction = sums / (1 + sums.square().sum(dim=1, keepdim=True))  # unit direction times the squash factor
-        along = torch.einsum("cpde,pe->cpd", network.routing.matrices(), direction)
+        direction, offsets = network.readout.linear(squash(sums))
+        along = torch.einsum("cpde,pe->cpd", network.routing.matrices(), direction * squash_factor(sums)[:, None])
         shape = (*found.primary.shape[:2], -1)
         shares = (rounds[-1] * torch.einsum("ncd,cpd->ncp", children, along)).reshape(shape).numpy()
         couplings = [each.reshape(shape).numpy() for each in rounds]
@@ -94,11 +97,11 @@ class TrainedPatchyCapsules:
         )
         sight = "ten patches" if network.sliding else "one patch"
         return Trace(
-            lengths=found.lengths[0].numpy(),
+            lengths=network.readout(found.classes)[0].numpy(),
             class_capsules=found.classes[0].numpy(),
             measure=measure,
             contributions=spread @ shares.sum(axis=1),
-            remainder=shares[spread.sum(axis=0) == 0].sum(axis=(0, 1)),
+            remainder=offsets.numpy() + shares[spread.sum(axis=0) == 0].sum(axis=(0, 1)),
             contributions_about=f"The shares are exact for each primary capsule, which sees {sight}. Spreading a "
             "share evenly over the nodes in there is a convention.",
             voting_channels=self._channels,

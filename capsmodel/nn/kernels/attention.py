@@ -1,14 +1,9 @@
-"""Node attention as one step of autograd. `capsmodel.nn.attention.Attention` defines it."""
-
-from typing import Any
+"""The kernel of `capsmodel.nn.ops.attend`."""
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from capsmodel.arrays import Array
-from capsmodel.nn.kernels import simd
-from capsmodel.nn.kernels.bridge import array
+from capsmodel.nn.kernels import Differentiated, simd
 from capsmodel.nn.kernels.gcn import bias_tanh, through_tanh
 from capsmodel.nn.kernels.product import add_product
 from capsmodel.nn.kernels.simd import LANES, kernel, load, splat, store
@@ -19,7 +14,7 @@ def _softmax_over_nodes(logits: Array, ptr: Array) -> None:
     for graph in range(len(ptr) - 1):
         nodes = range(ptr[graph], ptr[graph + 1])
         for c in range(0, logits.shape[1], LANES):
-            top, total = load(logits, ptr[graph], c), splat(0)
+            top, total = splat(-np.inf), splat(0)
             for n in nodes:
                 top = simd.maximum(top, load(logits, n, c))
             for n in nodes:
@@ -81,19 +76,6 @@ def _backward(
     return d_x, d_first, d_bias[0, :units], d_outward[:, : len(second)].T
 
 
-class Attend(torch.autograd.Function):
-    """x (N, F), the hidden layer's weight (H, F) and bias (H,), and the last weight (C, H) to attention (N, C).
-
-    The last argument is `ptr`.
-    """
-
-    @staticmethod
-    def forward(ctx: Any, *tensors: Tensor) -> Tensor:
-        x, first, bias, second, ptr = map(array, tensors)
-        hidden, attention = _forward(x, first, bias, second, ptr)
-        ctx.kept = x, first, second, ptr, hidden, attention
-        return torch.from_numpy(attention[:, : len(second)].copy())
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        return *map(torch.from_numpy, _backward(array(gradient), *ctx.kept)), None
+def attend(x: Array, first: Array, bias: Array, second: Array, *, ptr: Array) -> Differentiated:
+    hidden, attention = _forward(x, first, bias, second, ptr)
+    return attention[:, : len(second)].copy(), lambda d_out: _backward(d_out, x, first, second, ptr, hidden, attention)

@@ -1,38 +1,10 @@
-"""Sums of chosen rows of a table. A convolution over one-hot input is such a sum, at a fraction of the arithmetic."""
-
-from typing import Any
+"""The kernel of `capsmodel.nn.ops.sum_rows`."""
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from capsmodel.arrays import Array
-from capsmodel.nn.kernels.bridge import array, can_compile_for
+from capsmodel.nn.kernels import Differentiated
 from capsmodel.nn.kernels.simd import kernel
-
-
-def plain_sum_rows(table: Tensor, chosen: Tensor) -> Tensor:
-    """(M, F) sums of the rows of `table` (R, F) that `chosen` (M, J) lists. Negative entries add nothing."""
-    present = (chosen >= 0).to(table.dtype)
-    return torch.nn.functional.embedding_bag(chosen.clamp(min=0), table, mode="sum", per_sample_weights=present)
-
-
-def sum_rows(table: Tensor, chosen: Tensor) -> Tensor:
-    """`plain_sum_rows`, compiled where the table is float32 on the processor."""
-    if can_compile_for(table):
-        return _SumRows.apply(table, chosen)
-    return plain_sum_rows(table, chosen)
-
-
-class _SumRows(torch.autograd.Function):
-    @staticmethod
-    def forward(context: Any, table: Tensor, chosen: Tensor) -> Tensor:
-        context.chosen, context.shape = array(chosen), table.shape
-        return torch.from_numpy(_gather(array(table), context.chosen))
-
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        return torch.from_numpy(_scatter(array(gradient), context.chosen, context.shape[0])), None
 
 
 @kernel()
@@ -55,3 +27,7 @@ def _scatter(gradient: Array, chosen: Array, rows: int) -> Array:
                 for column in range(gradient.shape[1]):
                     table[row, column] += gradient[index, column]
     return table
+
+
+def sum_rows(table: Array, *, chosen: Array) -> Differentiated:
+    return _gather(table, chosen), lambda d_out: [_scatter(d_out, chosen, len(table))]

@@ -1,16 +1,11 @@
-"""A whole stack of GCN layers as one step of autograd. `capsmodel.nn.encoders.GCNEncoder` defines it."""
-
-from typing import Any
+"""The kernel of `capsmodel.nn.ops.gcn_layers`."""
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from capsmodel.arrays import Array
-from capsmodel.nn.kernels import simd
-from capsmodel.nn.kernels.bridge import array
+from capsmodel.nn.kernels import Differentiated, simd
 from capsmodel.nn.kernels.product import add_product
-from capsmodel.nn.kernels.propagate import Neighbourhoods, add_neighbours
+from capsmodel.nn.kernels.propagate import Links, add_neighbours, add_to_neighbours
 from capsmodel.nn.kernels.simd import LANES, kernel, load, splat, store
 
 
@@ -46,7 +41,7 @@ def through_tanh(gradient: Array, output: Array, d_bias: Array) -> None:
 
 
 @kernel()
-def _layer(out: Array, x: Array, weight: Array, bias: Array, links: tuple[Array, ...]) -> None:
+def _layer(out: Array, x: Array, weight: Array, bias: Array, links: Links) -> None:
     mixed = np.zeros(out.shape, np.float32)
     add_product(mixed, x, weight.T.copy())
     add_neighbours(out, mixed, *links)
@@ -54,39 +49,33 @@ def _layer(out: Array, x: Array, weight: Array, bias: Array, links: tuple[Array,
 
 
 @kernel()
-def _through_layer(
-    d_x: Array, d_out: Array, out: Array, x: Array, weight: Array, links: tuple[Array, ...]
-) -> tuple[Array, Array]:
+def _through_layer(d_x: Array, d_out: Array, out: Array, x: Array, weight: Array, links: Links) -> tuple[Array, Array]:
     """Adds to `d_x`, and returns the gradients of the weight and the bias."""
     d_mixed, d_weight = np.zeros(out.shape, np.float32), np.zeros(weight.shape, np.float32)
     d_bias = np.zeros((1, len(weight)), np.float32)
     through_tanh(d_out, out, d_bias)
-    add_neighbours(d_mixed, d_out, *links)
+    add_to_neighbours(d_mixed, d_out, *links)
     add_product(d_weight, d_mixed.T, x)
     add_product(d_x, d_mixed, weight)
     return d_weight, d_bias[0]
 
 
-class GCNStack(torch.autograd.Function):
-    """x (N, F) and each layer's weight (W, inputs) and bias (W,), in turn, to all layers' outputs (N, L · W)."""
+def gcn_layers(x: Array, *parameters: Array, links: Links) -> Differentiated:
+    """The `parameters` are each layer's weight and bias, in turn."""
+    weights, biases = parameters[::2], parameters[1::2]
+    width = len(biases[0])
+    out = np.zeros((len(x), len(weights) * width), np.float32)
+    states = [x, *(out[:, start : start + width] for start in range(0, out.shape[1], width))]
+    for layer, weight in enumerate(weights):
+        _layer(states[layer + 1], states[layer], weight, biases[layer], links)
 
-    @staticmethod
-    def forward(ctx: Any, x: Tensor, neighbourhoods: Neighbourhoods, *parameters: Tensor) -> Tensor:
-        weights, width = [array(weight) for weight in parameters[::2]], len(parameters[1])
-        out = np.zeros((len(x), len(weights) * width), dtype=np.float32)
-        states = [array(x), *(out[:, start : start + width] for start in range(0, out.shape[1], width))]
-        for layer, weight in enumerate(weights):
-            _layer(states[layer + 1], states[layer], weight, array(parameters[2 * layer + 1]), neighbourhoods.links)
-        ctx.kept = neighbourhoods.transposed, weights, states
-        return torch.from_numpy(out)
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        links, weights, states = ctx.kept
-        width, d_out = len(weights[0]), gradient.numpy().copy()
-        d_states = [np.zeros_like(states[0]), *(d_out[:, at : at + width] for at in range(0, d_out.shape[1], width))]
+    def backward(gradient: Array) -> list[Array]:
+        d_out = gradient.copy()
+        d_states = [np.zeros_like(x), *(d_out[:, at : at + width] for at in range(0, d_out.shape[1], width))]
         d_parameters: list[Array] = []
         for layer in reversed(range(len(weights))):
             d_x, d_own = d_states[layer : layer + 2]
             d_parameters[:0] = _through_layer(d_x, d_own, states[layer + 1], states[layer], weights[layer], links)
-        return torch.from_numpy(d_states[0]), None, *map(torch.from_numpy, d_parameters)
+        return [d_states[0], *d_parameters]
+
+    return out, backward

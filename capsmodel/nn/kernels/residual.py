@@ -1,20 +1,17 @@
-"""The residual encoder's layers as one step of autograd. `capsmodel.nn.encoders.ResidualEncoder` defines them."""
+"""The kernel of `capsmodel.nn.ops.residual_layers`."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-import torch
-from torch import Tensor, nn
 
 from capsmodel.arrays import Array
-from capsmodel.nn.kernels.bridge import array
+from capsmodel.nn.kernels import Differentiated
 from capsmodel.nn.kernels.gcn import bias_tanh, through_tanh
 from capsmodel.nn.kernels.product import add_product
 from capsmodel.nn.kernels.propagate import Neighbourhoods
 from capsmodel.nn.kernels.simd import kernel
 
-PARAMETERS = 6  # a layer's: mixing weight, norm weight and bias, update weight, projection weight and bias
+MOMENTUM, EPSILON = 0.1, 1e-5  # of the batch norm: `nn.BatchNorm1d`'s defaults
 
 
 @kernel("f4[:, ::1](i8, i8)")
@@ -82,56 +79,38 @@ def _through_norm(gradient: Array, x: Array, active: Array, scale: Array, share:
             gradient[n, j] = scale[j] * (gradient[n, j] - np.float32(share) * (d_bias[j] + x[n, j] * d_weight[j]))
 
 
-def _statistics(x: Array, norm: nn.BatchNorm1d, from_batch: bool) -> tuple[Array, Array]:
-    """The mean and inverse deviation to use."""
-    assert norm.running_mean is not None and norm.running_var is not None and norm.momentum is not None
-    mean, variance = norm.running_mean.numpy(), norm.running_var.numpy()
-    if from_batch:
-        mean, variance = _moments(x, mean, variance, norm.momentum)
-    return mean, (variance + norm.eps) ** -0.5
+def residual_layers(
+    x: Array,
+    *parameters: Array,
+    running: Sequence[tuple[Array, Array]],
+    from_batch: bool,
+    neighbourhoods: Neighbourhoods,
+) -> Differentiated:
+    """The `parameters` are each layer's, in turn, and `running` has each layer's mean and variance."""
+    (nodes, hidden), each, width = x.shape, len(parameters) // len(running), len(parameters[4])
+    out, state, layers = _zeros(nodes, len(running) * width), x, []
+    for layer, (mean, variance) in enumerate(running):
+        mix, weight, bias, update, project, project_bias, *gates = parameters[layer * each : (layer + 1) * each]
+        gathered, mixed, active = (_zeros(nodes, hidden) for _ in range(3))
+        neighbourhoods.add(gathered, state, *gates)
+        _add_linear(mixed, state, mix[:, :hidden])
+        _add_linear(mixed, gathered, mix[:, hidden:])
+        if from_batch:
+            mean, variance = _moments(mixed, mean, variance, MOMENTUM)
+        inverse = (variance + EPSILON) ** -0.5
+        _normalise(mixed, mean, inverse, weight, bias, active)
+        before, state, capsules = state, _copy(state), out[:, layer * width : (layer + 1) * width]
+        _add_linear(state, active, update)
+        _add_linear(capsules, state, project)
+        bias_tanh(capsules, project_bias[None])
+        layers.append((mix, weight * inverse, update, project, gates, before, gathered, mixed, active, state, capsules))
 
-
-class ResidualStack(torch.autograd.Function):
-    """x (N, H) and each layer's PARAMETERS, in turn, to all layers' projections (N, L · W)."""
-
-    @staticmethod
-    def forward(
-        ctx: Any,
-        x: Tensor,
-        neighbourhoods: Neighbourhoods,
-        norms: Sequence[nn.BatchNorm1d],
-        from_batch: bool,
-        *parameters: Tensor,
-    ) -> Tensor:
-        (nodes, hidden), width = x.shape, len(parameters[-1])
-        out = _zeros(nodes, len(norms) * width)
-        state, layers = array(x), []
-        for layer, norm in enumerate(norms):
-            own = [array(each) for each in parameters[layer * PARAMETERS : (layer + 1) * PARAMETERS]]
-            mix, weight, bias, update, project, project_bias = own
-            gathered, mixed, active = (_zeros(nodes, hidden) for _ in range(3))
-            neighbourhoods.add(gathered, state)
-            _add_linear(mixed, state, mix[:, :hidden])
-            _add_linear(mixed, gathered, mix[:, hidden:])
-            mean, inverse = _statistics(mixed, norm, from_batch)
-            _normalise(mixed, mean, inverse, weight, bias, active)
-            before, state, capsules = state, _copy(state), out[:, layer * width : (layer + 1) * width]
-            _add_linear(state, active, update)
-            _add_linear(capsules, state, project)
-            bias_tanh(capsules, project_bias[None])
-            layers.append((mix, weight * inverse, update, project, before, gathered, mixed, active, state, capsules))
-        ctx.kept = neighbourhoods, layers, 1 / nodes if from_batch else 0.0
-        return torch.from_numpy(out)
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        neighbourhoods, layers, share = ctx.kept
-        d_out, width = gradient.numpy().copy(), gradient.shape[1] // len(layers)
-        d_state, d_mixed, d_gathered = (_zeros(*layers[0][4].shape) for _ in range(3))
-        hidden = d_state.shape[1]
+    def backward(gradient: Array) -> list[Array]:
+        d_out, share = gradient.copy(), 1 / nodes if from_batch else 0.0
+        d_state, d_mixed, d_gathered = (_zeros(nodes, hidden) for _ in range(3))
         d_parameters: list[Array] = []
         for layer in reversed(range(len(layers))):
-            mix, scale, update, project, before, gathered, mixed, active, state, capsules = layers[layer]
+            mix, scale, update, project, gates, before, gathered, mixed, active, state, capsules = layers[layer]
             d_mix, d_update, d_project = _zeros(*mix.shape), _zeros(*update.shape), _zeros(*project.shape)
             d_affine, d_project_bias = _zeros(2, hidden), _zeros(1, width)
             mix, update = _copy(mix), _copy(update)
@@ -148,6 +127,8 @@ class ResidualStack(torch.autograd.Function):
             add_product(d_state, d_mixed, mix[:, :hidden])
             d_gathered.fill(0)
             add_product(d_gathered, d_mixed, mix[:, hidden:])
-            neighbourhoods.add_transposed(d_state, d_gathered)
-            d_parameters[:0] = d_mix, d_affine[0], d_affine[1], d_update, d_project, d_project_bias[0]
-        return torch.from_numpy(d_state), None, None, None, *map(torch.from_numpy, d_parameters)
+            d_gates = neighbourhoods.add_gradient(d_state, d_gathered, before, *gates)
+            d_parameters[:0] = d_mix, d_affine[0], d_affine[1], d_update, d_project, d_project_bias[0], *d_gates
+        return [d_state, *d_parameters]
+
+    return out, backward

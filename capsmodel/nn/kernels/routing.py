@@ -1,17 +1,13 @@
-"""All rounds of dynamic routing in one call, and their gradient in another. `capsmodel.nn.routing` defines them.
+"""The kernel of `capsmodel.nn.ops.route`: all rounds in one call, and their gradient in another.
 
 Pooled children are (P, B, C · d'), where d' is the children's width rounded up to whole vectors. They meet parents of
 width e through matrix products. `couplings` has the steps between nodes and pools.
 """
 
-from typing import Any
-
 import numpy as np
-import torch
-from torch import Tensor
 
 from capsmodel.arrays import Array
-from capsmodel.nn.kernels.bridge import array
+from capsmodel.nn.kernels import Differentiated
 from capsmodel.nn.kernels.couplings import pool_by_agreement, pool_evenly, scale_children, unpool
 from capsmodel.nn.kernels.product import add_product
 from capsmodel.nn.kernels.simd import LANES, kernel
@@ -104,18 +100,7 @@ def _backward(d_parents: Array, inputs: tuple[Array, ...], gain: float, kept: tu
     return d_children, d_scale, d_weight
 
 
-class Route(torch.autograd.Function):
-    """children (N, C, d), scale (N, C), weight (C, P, d, e) times `gain`, and ptr (B + 1,) to parents (B, P, e)."""
-
-    @staticmethod
-    def forward(
-        ctx: Any, children: Tensor, scale: Tensor, weight: Tensor, gain: float, ptr: Tensor, rounds: int
-    ) -> Tensor:
-        inputs = array(children), array(scale), array(ptr), array(weight)
-        parents, *kept = _forward(*inputs, gain, rounds)
-        ctx.kept = inputs, gain, tuple(kept)
-        return torch.from_numpy(parents)
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        return *map(torch.from_numpy, _backward(array(gradient), *ctx.kept)), None, None, None
+def route(children: Array, scale: Array, weight: Array, *, ptr: Array, gain: float, rounds: int) -> Differentiated:
+    inputs = children, scale, ptr, weight
+    parents, *kept = _forward(*inputs, gain, rounds)
+    return parents, lambda d_parents: _backward(d_parents, inputs, gain, tuple(kept))

@@ -4,14 +4,17 @@ LLVM lowers the type to whatever the processor has (AVX, SSE or NEON). Nothing h
 of an array must be contiguous.
 """
 
+import hashlib
 import math
 import operator
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
 from llvmlite import ir
 from numba import types
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 8
@@ -21,6 +24,15 @@ _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _INTEGERS = ir.VectorType(ir.IntType(32), LANES)
 _EXPONENT_BIAS = 127
 _FLAGS = ("contract", "nsz")
+_SOURCES = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))).digest()
+
+
+class _Cache(FunctionCache):
+    """Numba's cache goes stale with a kernel's own file alone, and would keep the old code of what it calls."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file._source_stamp = self._cache_file._source_stamp, _SOURCES
 
 
 def kernel(*signatures: Any, allocates: bool = True) -> Callable[[F], F]:
@@ -28,8 +40,16 @@ def kernel(*signatures: Any, allocates: bool = True) -> Callable[[F], F]:
 
     A kernel that `allocates` nothing skips reference counting, which costs more than a small slice's arithmetic.
     """
-    options = {"nogil": True, "cache": True, "error_model": "numpy", "fastmath": {*_FLAGS, "reassoc", "arcp"}}
-    compiler: Callable[[F], F] = numba.njit(list(signatures) or None, _nrt=allocates, **options)
+    options = {"nogil": True, "error_model": "numpy", "fastmath": {*_FLAGS, "reassoc", "arcp"}}
+
+    def compiler(function: F) -> F:
+        compiled = numba.njit(function, _nrt=allocates, **options)
+        compiled._cache = _Cache(function)
+        for signature in signatures:
+            compiled.compile(signature)
+        compiled.disable_compile(bool(signatures))
+        return compiled
+
     return compiler
 
 

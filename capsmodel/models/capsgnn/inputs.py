@@ -1,0 +1,48 @@
+"""What CapsGNN and its scalar twin read of graphs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from capsmodel.arrays import Arrays
+from capsmodel.data.graph import Graph
+from capsmodel.models.capsgnn.settings import CapsGNNSettings
+from capsmodel.nn.batch import Columns
+from capsmodel.training import structure
+from capsmodel.training.inputs import Inputs, Vocabulary
+from capsmodel.training.job import Job
+from capsmodel.training.task import Task
+
+BATCH_NODES = 4000  # when answering
+_BETWEEN_REPORTS = 256  # graphs
+
+
+def prepare(graphs: Sequence[Graph], settings: CapsGNNSettings, task: Task) -> Arrays:
+    if not settings.structure:
+        return {}
+    parts = []
+    for start in range(0, len(graphs), _BETWEEN_REPORTS):
+        task.stop_if_asked()
+        parts.append(structure.structure_of(graphs[start : start + _BETWEEN_REPORTS]))
+        task.progress(min((start + _BETWEEN_REPORTS) / len(graphs), 1))
+    return {"structure": np.concatenate(parts)}
+
+
+def columns_of(vocabulary: Vocabulary, settings: CapsGNNSettings) -> Columns:
+    return vocabulary.columns(structure.COLUMNS if settings.structure else 0)
+
+
+def inputs_of(
+    graphs: Sequence[Graph], vocabulary: Vocabulary, settings: CapsGNNSettings, prepared: Arrays | None = None
+) -> Inputs:
+    prepared = prepare(graphs, settings, Task()) if prepared is None else prepared
+    return Inputs(graphs, vocabulary, prepared["structure"] if settings.structure else None)
+
+
+def inputs_for(job: Job[CapsGNNSettings]) -> tuple[Vocabulary, Inputs]:
+    """The training graphs' vocabulary, and the whole dataset encoded with it."""
+    settings = job.settings
+    vocabulary = Vocabulary.fit(
+        job.training_graphs, exact_degrees=settings.exact_degrees, details=settings.details, edges=settings.edges
+    )
+    return vocabulary, inputs_of(job.dataset.graphs, vocabulary, settings, job.prepared)

@@ -4,10 +4,11 @@ import streamlit as st
 
 from capsmodel.errors import CapsError
 from capsmodel.plugins import own_traceback
-from dashboard import navigation, selection
+from dashboard import actions, layout, navigation, view
 from dashboard.components.home import tour
 from dashboard.files import ASSETS
 from dashboard.text import literal
+from dashboard.view import address
 
 
 def main() -> None:
@@ -17,9 +18,13 @@ def main() -> None:
     st.set_page_config(f"{page.title} · CapsLens")
     st.logo(str(ASSETS / "logo.svg"), size="large")
     st.html(ASSETS / "page.css")
-    selection.restore()
-    tour.guide(page.title)
-    page.run()
+    address.read()  # notes which page this is, even if the page has no view
+    actions.show_refusal()
+    try:
+        tour.guide(page.title)
+        page.run()
+    except view.GoneError as error:
+        layout.broken_link(error)
 
 
 def show_error(error: Exception) -> bool:

@@ -6,7 +6,8 @@ from typing import NoReturn
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from dashboard import navigation
+from dashboard import navigation, view
+from dashboard.text import literal
 
 
 def header(title: str, question: str) -> DeltaGenerator:
@@ -18,17 +19,31 @@ def header(title: str, question: str) -> DeltaGenerator:
     return row.container(horizontal=True, horizontal_alignment="right", vertical_alignment="bottom", width="content")
 
 
-def link(page: str, label: str, **chosen: str | int) -> None:
-    """A link to a page, which may change the selection: `link("inspect", "Open", run=run.id, graph=7)`."""
-    st.page_link(navigation.page(page), label=label, query_params={name: str(value) for name, value in chosen.items()})
+def link(page: str, label: str, **chosen: object) -> None:
+    """A link to a view of a page: `link("inspect", "Open", run=run.id, graph=7)`."""
+    st.page_link(navigation.page(page), label=label, query_params=_query(chosen))
+
+
+def go(page: str, **chosen: object) -> NoReturn:
+    """Open a view of a page: `go("inspect", graph=7)`. The run and fold follow unless others are given."""
+    st.switch_page(navigation.page(page), query_params=_query(chosen))
+
+
+def _query(chosen: Mapping[str, object]) -> dict[str, str]:
+    return {name: str(value) for name, value in chosen.items() if value is not None}
 
 
 def lazy_tabs(views: Mapping[str, Callable[[], object]], key: str) -> None:
-    """A tab for each view. Only the open one is called."""
-    for tab, view in zip(st.tabs(list(views), key=key, on_change="rerun"), views.values(), strict=True):
-        if tab.open:
-            with tab:
-                view()
+    view.tabs(views)
+
+
+def broken_link(error: view.GoneError) -> None:
+    with st.container(border=True, horizontal_alignment="center", key="broken-link"):
+        st.space("medium")
+        st.subheader(":material/link_off: Not found", anchor=False, text_alignment="center")
+        st.markdown(literal(error), text_alignment="center")
+        st.button("Go on without it", on_click=error.param.set, args=(None,))
+        st.space("medium")
 
 
 def empty_state(title: str, advice: str, page: str | None = None, action: str = "") -> NoReturn:

@@ -16,6 +16,7 @@ _PAGES = {
     "classify": ("classify", "upload_file"),
     "studies": ("studies", "science"),
 }
+ROUTES = tuple(_PAGES)
 
 
 def page(name: str) -> Page:

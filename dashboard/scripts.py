@@ -3,13 +3,16 @@
 import importlib.metadata
 import json
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from starlette.routing import Mount, Route
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
+from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from dashboard import downloads
+from dashboard import downloads, navigation
 from dashboard.files import ASSETS
 
 _LOADER = """
@@ -20,7 +23,7 @@ export default async (component) => {
 """
 
 
-def routes() -> list[Mount]:
+def routes() -> list[BaseRoute]:
     vis = importlib.metadata.distribution("pyvis").locate_file("pyvis/lib/vis-9.1.2")
     ours = [
         Mount("/assets", StaticFiles(directory=ASSETS)),
@@ -28,7 +31,16 @@ def routes() -> list[Mount]:
         Route("/downloads/{token}/{format}", downloads.serve),
     ]
     base = st.get_option("server.baseUrlPath").strip("/")  # Streamlit puts only its own routes under it
-    return [Mount(f"/{base}/lens" if base else "/lens", routes=ours)]
+    root = f"/{base}" if base else ""
+    pages = [Route(f"{root}/{page}", _document) for page in ("", *navigation.ROUTES)]
+    return [Mount(f"{root}/lens", routes=ours), *pages]
+
+
+def _document(request: Request) -> HTMLResponse:
+    """Streamlit's own, with history.js, which must be there before a page first writes to the address."""
+    html = (Path(st.__file__).parent / "static" / "index.html").read_text(encoding="utf-8")
+    script = '<script src="./lens/assets/history.js"></script>'
+    return HTMLResponse(html.replace("</head>", f"{script}</head>"), headers={"Cache-Control": "no-cache"})
 
 
 def mount(name: str, key: str, data: Any, on_click: Callable[[], None] = lambda: None) -> Any:

@@ -1,0 +1,78 @@
+"""The run, fold and graph, which follow the user from page to page, and the capsule channel."""
+
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from capsmodel import store
+from capsmodel.execution import status
+from capsmodel.store.runs import Run
+from dashboard import layout, view
+from dashboard.components.progress import wait_for_first_fold
+from dashboard.queries import runs
+
+RUN = view.Choice("run", follows=True)
+FOLD = view.Choice("fold", within=RUN, follows=True)  # counts from 0, as `graph` does
+GRAPH = view.Choice("graph", within=RUN, follows=True)
+CHANNEL = view.Choice("channel", within=RUN)
+
+
+def why_gone() -> str:
+    """What to say of the URL's run, where a page does not offer it."""
+    readable, damaged = store.survey()
+    if run := next((run for run in readable if run.id == RUN.asked), None):
+        return f"{run.label} has no capsules to show. Compare has its results."
+    asked = str(RUN.asked)
+    return damaged.get(asked, f"There is no run {asked[:80]!r} in this workspace. It may have been deleted.")
+
+
+def pick_run(offered: Sequence[Run], default: Run | None = None) -> Run:
+    """A select box. Between runs on one dataset the graph stays."""
+    by_id, graph, before = {run.id: run for run in offered}, GRAPH.recent, RUN.recent
+
+    def keep_graph(run_id: str) -> None:
+        if before in by_id and run_id in by_id and by_id[before].dataset_hash == by_id[run_id].dataset_hash:
+            GRAPH.set(GRAPH.recent or graph)
+
+    titles = {run.id: run.label for run in offered}
+    gone = "" if RUN.asked in (None, *by_id) else why_gone()
+    run = by_id[RUN.selectbox("Run", titles, default and default.id, gone=gone, on_change=keep_graph, width=320)]
+    before = run.id
+    return run
+
+
+def require_run(room: DeltaGenerator, on_change: Callable[[], object] = lambda: None) -> tuple[Run, int]:
+    """The chosen capsule model and one of its finished folds, with their pickers in `room`.
+
+    Without such a model the page ends here, with what to do about it. `on_change` is called for another fold.
+    """
+    models = [run for run in runs.all_runs() if run.has_capsules]
+    if not models:
+        if RUN.asked is not None:
+            RUN.gone(why_gone())
+        layout.empty_state("No capsule model yet", "Training the first one takes one click.", "home", "Train a model")
+    with room:
+        run = pick_run(models, next((run for run in models if run.finished_folds()), None))
+    folds = {fold: f"{fold + 1} of {run.fold_count}" for fold in run.finished_folds()}
+    if not folds:
+        _wait(run)
+    with room:
+        about = "Each fold is a separate model, with its own test graphs and its own capsule space."
+        fold = FOLD.selectbox(
+            "Fold", folds, gone=_why_no_fold(run), on_change=lambda _: on_change(), width=120, help=about
+        )
+    return run, fold
+
+
+def _why_no_fold(run: Run) -> str:
+    if FOLD.asked in map(str, range(run.fold_count)):
+        return f"Fold {int(str(FOLD.asked)) + 1} of this run has not finished."
+    return f"This link asks for fold={str(FOLD.asked)[:20]}, and the run's folds go from 0 to {run.fold_count - 1}."
+
+
+def _wait(run: Run) -> None:
+    if not (state := status.state(run)).active:
+        layout.empty_state("This run has no finished fold", f"Its status is {state.status}.", "train", "Resume it")
+    wait_for_first_fold(run)
+    st.stop()

@@ -6,7 +6,7 @@ import { html, once } from "./dom.js";
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const view = once(parentElement, () => new View(parentElement));
-  view.show(data, (node) => setTriggerValue("clicked", node));
+  view.show(data, (what) => setTriggerValue("clicked", what));
   return () => setTimeout(() => view.root.isConnected || view.close());
 }
 
@@ -17,9 +17,10 @@ class View {
     const canvas = html("div", { className: "network" });
     this.legend = html("div", { className: "legend" });
     this.tip = html("div", { className: "tip" });
+    this.numbers = zoom("Numbers", "Write each node's number or name beside it", () => this.onClick({ numbered: !this.data.numbered }));
     this.root = html("div", { className: "view", role: "group" },
       canvas, this.legend, this.tip,
-      html("div", { className: "zoom" },
+      html("div", { className: "zoom" }, this.numbers,
         zoom("−", "Zoom out", scaleBy(1 / 1.4)), zoom("+", "Zoom in", scaleBy(1.4)), zoom("Fit", "Show all", () => this.fit())));
     parent.append(this.root);
 
@@ -46,6 +47,7 @@ class View {
     // The edges of a graph whose nodes can be dragged are vis's own.
     this.strokes = network.edges.length ? [] : scene.strokes.map(([path, ...look]) => [new Path2D(path), ...look]);
     this.root.style.height = `${height}px`;
+    this.numbers.ariaPressed = data.numbered;
     this.root.ariaLabel = data.label;
     this.legend.innerHTML = data.legend; // from svg.py, which escapes users' text
     if (isNew) this.load(scene, network);

@@ -13,9 +13,10 @@ from capsmodel.plots.drawing.figure import Figure, lay_out, node_name
 from capsmodel.plots.drawing.scene import scene
 from capsmodel.plots.drawing.shading import Shading
 from capsmodel.plots.drawing.sheet import Tile, sheet
-from dashboard import downloads, scripts
+from dashboard import downloads, scripts, view
 from dashboard.components.export_menu import caption_row, export_menu
 
+NUMBERS = view.Flag("numbers")
 _LIVE_EDGES = 200  # up to here the nodes of a plain graph can be dragged; other edges are painted as a few paths
 
 
@@ -38,18 +39,26 @@ def graph_view(
     `title` heads and names the exports. They keep the `ringed` nodes, while the `chosen` have a ring on screen only.
     """
     figure = graph if isinstance(graph, Figure) else lay_out(graph, abs(shading.values) if shading else None)
-    title, numbered = title or key, False
+    title, numbered = title or key, NUMBERS.get()
     data = {
         "scene": vars(scene(figure, shading, [*ringed, *chosen], unseen, numbered=numbered)),
         "legend": svg.legend_markup(shading, [figure]),
         "label": f"Drawing of {len(figure.nodes)} nodes. {shading.title if shading else ''}",
         "height": height,
+        "numbered": numbered,
         "network": _network(figure, shading),
     }
     tile = Tile(figure, "", shading=shading, ringed=ringed, unseen=unseen)
     files = {"SVG": lambda: sheet(title, [tile], numbered), **(files or {})}
+
+    def clicked() -> None:
+        if isinstance(what := st.session_state[key].clicked, dict):
+            NUMBERS.set(what["numbered"])
+        elif on_click:
+            on_click(what)
+
     with st.container(gap="xsmall"):
-        scripts.mount("graph_view", key, data, lambda: on_click(st.session_state[key].clicked) if on_click else None)
+        scripts.mount("graph_view", key, data, clicked)
         with caption_row(f"{caption} {figure.omission}"):
             export_menu(key, title, lambda: _table(figure.graph, shading), files)
 

@@ -93,6 +93,15 @@ def test_a_drawing_is_exported_with_its_legends_and_without_the_chosen_ring(figu
     assert has_white_margins(pixels(figures.export("brain", "PNG")))
 
 
+def test_node_numbers_are_in_the_address_and_in_the_export(figures):
+    figures.open()
+    figures.page.locator(".st-key-molecule").get_by_role("button", name="Numbers").click()
+    expect(figures.page.get_by_role("button", name="Numbers", pressed=True)).to_have_count(2)
+    expect(figures.page).to_have_url(re.compile("numbers=true"))
+    figures.settle()
+    assert set("0123456") <= set(texts(figures.export("molecule", "SVG")))
+
+
 def test_no_rerun_swallows_a_click(figures):
     figures.page.goto(figures.link("", restless=1))
     expect(figures.page.get_by_text("Run ")).to_have_text(re.compile(r"Run ([3-9]|\d\d+)"))

@@ -12,13 +12,12 @@ from typing import Any
 
 import grakel
 import numpy as np
-from scipy.sparse import hstack
 from threadpoolctl import threadpool_limits
 
 from capsmodel import registry
 from capsmodel.arrays import Array
-from capsmodel.baselines.features import restore
-from capsmodel.baselines.svm import Gram
+from capsmodel.baselines.counts import Counts
+from capsmodel.baselines.gram import Gram
 from capsmodel.data.dataset import Dataset
 from capsmodel.store import catalogue
 from capsmodel.training.task import Task
@@ -28,8 +27,8 @@ THEIRS = {"wl": lambda: grakel.WeisfeilerLehman(n_iter=5), "sp": grakel.Shortest
 
 def ours(name: str, dataset: Dataset) -> Array:
     method = registry.method(name)
-    prepared = method.prepare(dataset, method.configure(dataset.statistics), Task())
-    return Gram.of(hstack(restore(prepared), format="csr"), np.arange(len(dataset))).values
+    counts = Counts.from_arrays(method.prepare(dataset, method.configure(dataset.statistics), Task()))
+    return Gram.of(counts, counts).values
 
 
 def timed(work: Callable[..., Array], *arguments: Any) -> tuple[Array, float]:

@@ -13,6 +13,9 @@ from capsmodel.training.method import Cost
 from capsmodel.training.settings import NetworkSettings
 
 GRAM_GRAPHS = 20_000
+EXACT_GRAPHS = 10_000  # the most training graphs for which MinMax is not approximated
+LANDMARKS = 4000
+KERNEL_CELLS = 150_000_000
 PAIR_NODES = 20_000  # where every pair of a graph's nodes is visited or stored
 INVERSE_NODES = 6000  # where a graph's Laplacian is inverted
 ATOMS = 2000
@@ -32,13 +35,32 @@ def _forecast(data: Statistics, fold: float, prepare: float = 0.0, memory: float
     return Cost(fold, memory, prepare, f"On this dataset it needs {' and '.join(concerns)}." if concerns else None)
 
 
+def _columns(data: Statistics) -> int:
+    """How many machines a kernel needs: two classes share one."""
+    return 1 if data.target_kind == "classes" and len(data.class_counts) == 2 else len(data.class_counts)
+
+
+def _machines(data: Statistics, fits: int, references: int) -> float:
+    """A ridge regression, for numbers or with few references, factors a matrix. A support vector machine does not."""
+    cells = data.graphs * references
+    if references < 0.75 * data.graphs:
+        return fits * _columns(data) * (0.003 + 3e-11 * cells * references)
+    return fits * _columns(data) * (0.003 + 2e-8 * cells + (data.target_kind == "numbers") * 6e-12 * cells * references)
+
+
 def _svm(
-    data: Statistics, settings: s.SvmSettings, kernels: int, prepare: float, entries: float = 0.0, memory: float = 0.0
+    data: Statistics,
+    settings: s.SvmSettings,
+    kernels: int,
+    prepare: float,
+    entries: float = 0.0,
+    memory: float = 0.0,
+    learning: float = 0.0,
 ) -> Cost:
-    """`entries` counts the non-zero features of all graphs."""
+    """`entries` counts the non-zero features of all graphs. `learning` is what a fold spends before it has a kernel."""
     limits.check(data.graphs, GRAM_GRAPHS, "graphs for a kernel, which compares every pair")
     fits = kernels * len(settings.forms) + 2
-    fold = fits * (0.003 + 3e-8 * data.graphs**2) + 2.5e-7 * entries
+    fold = learning + _machines(data, fits, data.graphs) + 1e-8 * fits * data.graphs**2 + 4e-7 * entries
     return _forecast(data, fold, prepare, memory + 60 * entries + 36 * data.graphs**2)
 
 
@@ -67,6 +89,27 @@ def subtrees(data: Statistics, settings: s.SubtreeSettings) -> Cost:
     return _svm(data, settings, (settings.depth + 1) // 2, 3e-7 * work, work)
 
 
+def minmax_references(training: int) -> int:
+    """How many of the training graphs every graph is compared with: all of them, while that is affordable."""
+    return training if training <= EXACT_GRAPHS else min(LANDMARKS, KERNEL_CELLS // training)
+
+
+def minmax(data: Statistics, settings: s.MinMaxSettings) -> Cost:
+    work, references = (settings.depth + 1) * data.nodes, minmax_references(int(0.8 * data.graphs))
+    cells = data.graphs * references
+    return _forecast(data, _machines(data, 3, references) + 1e-7 * cells, 6e-7 * work, 60 * work + 32 * cells)
+
+
+def linear(data: Statistics, _: object) -> Cost:
+    if not data.named_nodes:
+        raise InputError(
+            "The linear baseline needs graphs that share named nodes, such as brain regions, to line their edges up."
+        )
+    limits.check(data.graphs, GRAM_GRAPHS, "graphs for the linear baseline, which compares every pair")
+    fold = _machines(data, 9, data.graphs) + data.edges * (5e-7 + 1e-10 * data.graphs)
+    return _forecast(data, fold, 3e-7 * data.edges, 100 * data.edges + 36 * data.graphs**2)
+
+
 def paths(data: Statistics, settings: s.SvmSettings) -> Cost:
     limits.check(data.max_nodes, PAIR_NODES, "nodes in one graph for the shortest-path kernel")
     features = min(_pairs(data), 10 * data.graphs * max(data.labels, 1) ** 2) / 10
@@ -91,9 +134,9 @@ def random_walks(data: Statistics, settings: s.RandomWalkSettings) -> Cost:
 def laplacian(data: Statistics, settings: s.LaplacianSettings) -> Cost:
     limits.check(data.max_nodes, INVERSE_NODES, "nodes in one graph for the multiscale Laplacian kernel")
     overlaps = (64 * settings.levels * data.nodes + data.graphs**2) * (settings.rank / 10) ** 3
-    prepare = 1.5e-7 * overlaps + 1e-5 * settings.levels * data.nodes + 1e-10 * _pairs(data) * data.max_nodes / 4
+    once = 1.5e-7 * overlaps + 1e-5 * settings.levels * data.nodes + 1e-10 * _pairs(data) * data.max_nodes / 4
     memory = data.nodes * (24 * settings.rank**2 + 1000) + 24 * data.max_nodes**2 + 12 * data.graphs**2
-    return _svm(data, settings, 1, prepare, memory=memory)
+    return _svm(data, settings, 1, 0, memory=memory, learning=1.7 * once)  # to train, and again to answer
 
 
 def anonymous_walks(data: Statistics, settings: s.AnonymousWalkSettings) -> Cost:
@@ -102,8 +145,8 @@ def anonymous_walks(data: Statistics, settings: s.AnonymousWalkSettings) -> Cost
 
 def embedding(data: Statistics, settings: s.EmbeddingSettings) -> Cost:
     words = (settings.depth + 1) * data.nodes
-    prepare = settings.epochs * words * (6e-7 + 1e-8 * settings.width)
-    return _svm(data, settings, 1, prepare, words, 12 * settings.width * words)
+    learning = 0.7 * settings.epochs * words * (6e-7 + 1e-8 * settings.width)
+    return _svm(data, settings, 1, 3e-7 * words, words, 12 * settings.width * words, learning)
 
 
 def _network(

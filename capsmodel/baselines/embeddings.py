@@ -1,59 +1,87 @@
 """Skip-gram on WL subtrees: graph2vec (Narayanan et al. 2017), deep graph kernel (Yanardag and Vishwanathan 2015).
 
-Both learn their vectors from every graph of the dataset, without the classes.
+Both learn a vector for each subtree that several training graphs have. Any graph's point is a sum of those vectors.
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from numba import njit
-from scipy.sparse import block_diag, csr_array, hstack
+from scipy.sparse import block_diag, csr_array
 
 from capsmodel.arrays import Array, Arrays
-from capsmodel.baselines import svm
-from capsmodel.baselines.features import Union, restore, store, tally
+from capsmodel.baselines.counts import Counts, shorten
+from capsmodel.baselines.kernels import Variant
 from capsmodel.baselines.settings import EmbeddingSettings
-from capsmodel.baselines.wl import refine
-from capsmodel.data.dataset import Dataset
-from capsmodel.training.method import Fit, Job
+from capsmodel.baselines.stored import Stored
+from capsmodel.baselines.union import Union
+from capsmodel.baselines.wl import Subtree, refine
+from capsmodel.data.graph import Graph
 from capsmodel.training.task import Task
 
 NEGATIVES = 5
 RATE = 0.05
 PAIRS_AT_ONCE = 200_000
+HOLDERS = 2  # a subtree of one training graph would set that graph apart in a way that no unseen graph can be
 
 
-class Graph2Vec(svm.OnCounts):
-    @staticmethod
-    def prepare(dataset: Dataset, settings: EmbeddingSettings, task: Task) -> Arrays:
-        """PV-DBOW: a graph's vector learns to predict the graph's subtrees."""
-        union = Union.of(dataset.graphs)
-        counts = hstack([union.count(colours) for colours in refine(union, settings.depth, task)], format="csr")
-        return store([skip_gram(counts, int(counts.sum()), settings, task)])
+def _look_up(counts: Counts, learned: Stored, settings: EmbeddingSettings) -> tuple[csr_array, Array]:
+    """The counts (B, F) of the subtrees that have vectors, and those (F, width)."""
+    keys = learned.keys("keys")
+    return counts.over(keys), learned.numbers("vectors", len(keys), settings.width)
 
 
-class DeepKernel:
-    @staticmethod
-    def prepare(dataset: Dataset, settings: EmbeddingSettings, task: Task) -> Arrays:
-        """Features for Φ M Φᵀ, where M holds the dot products of subtree vectors: all of them, or the diagonal."""
-        union = Union.of(dataset.graphs)
-        nodes, counts, neighbours = len(union.owners), [], []
-        for colours in refine(union, settings.depth, task):
-            one_hot = tally(np.arange(nodes), colours, np.ones(nodes), nodes)
-            counts.append(union.count(colours))
-            neighbours.append(one_hot.T @ union.adjacency @ one_hot)
-        subtrees = hstack(counts, format="csr")
-        vectors = skip_gram(block_diag(neighbours, format="csr"), int(subtrees.sum()), settings, task)
-        return store([subtrees * np.linalg.norm(vectors, axis=1), subtrees @ vectors])
+class Graph2Vec(Subtree):
+    def learn(self, graphs: Sequence[Graph], counts: Counts, settings: EmbeddingSettings, task: Task) -> Arrays:
+        """PV-DBOW: a graph's vector learns to predict the graph's subtrees.
 
-    @staticmethod
-    def fit(job: Job[EmbeddingSettings]) -> Fit:
-        named = zip(("diagonal", "full"), restore(job.prepared), strict=True)
-        return svm.choose(job, (({"matrix": name}, svm.Gram.of(block, job.fold.train)) for name, block in named), 2)
+        Least squares then maps the mean of its subtrees' vectors to it (Khodak et al. 2018), which serves any graph.
+        """
+        shared = counts.rows(slice(None), HOLDERS)
+        wholes, parts = skip_gram(shared.matrix, int(shared.matrix.sum()), settings, task)
+        means = shared.matrix @ parts / counts.matrix.sum(axis=1)[:, None]
+        vectors = parts @ np.linalg.lstsq(means, wholes, rcond=1e-3)[0]
+        return {"keys": shared.keys, "vectors": (vectors / np.abs(vectors).max(initial=1e-30)).astype(np.float16)}
+
+    def points(
+        self, graphs: Sequence[Graph], counts: Counts, learned: Stored, settings: EmbeddingSettings, task: Task
+    ) -> Counts:
+        subtrees, vectors = _look_up(counts, learned, settings)
+        return Counts.of(subtrees @ vectors / counts.matrix.sum(axis=1)[:, None])
+
+    def variants(self, settings: EmbeddingSettings) -> tuple[Variant, ...]:
+        return (Variant({}, range(1)),)
 
 
-def skip_gram(counts: csr_array, words: int, settings: EmbeddingSettings, task: Task) -> Array:
-    """A vector per row that tells the columns it occurs with from random ones, in epochs of `words` sampled pairs."""
+class DeepKernel(Subtree):
+    def learn(self, graphs: Sequence[Graph], counts: Counts, settings: EmbeddingSettings, task: Task) -> Arrays:
+        """A subtree's vector learns to predict its neighbours' subtrees of the same depth."""
+        union, shared, neighbours = Union.of(graphs), counts.rows(slice(None), HOLDERS), []
+        nodes = len(union.owners)
+        for depth, colours in enumerate(refine(union, settings.depth, task)):
+            one_hot = Counts.tally(np.arange(nodes), shorten(colours), np.ones(nodes), nodes)
+            known = one_hot.at_level(depth).over(shared.levels(range(depth, depth + 1)).keys)
+            neighbours.append(known.T @ union.adjacency @ known)
+        vectors, _ = skip_gram(block_diag(neighbours, format="csr"), int(shared.matrix.sum()), settings, task)
+        return {"keys": shared.keys, "vectors": vectors.astype(np.float16)}
+
+    def points(
+        self, graphs: Sequence[Graph], counts: Counts, learned: Stored, settings: EmbeddingSettings, task: Task
+    ) -> Counts:
+        """Features for Φ M Φᵀ, where M holds the dot products of subtree vectors: the diagonal, or all of them."""
+        subtrees, vectors = _look_up(counts, learned, settings)
+        return Counts.stack([Counts.of(subtrees * np.linalg.norm(vectors, axis=1)), Counts.of(subtrees @ vectors)])
+
+    def variants(self, settings: EmbeddingSettings) -> tuple[Variant, ...]:
+        return Variant({"matrix": "diagonal"}, range(1)), Variant({"matrix": "full"}, range(1, 2))
+
+
+GRAPH2VEC, DEEP_KERNEL = Graph2Vec(), DeepKernel()
+
+
+def skip_gram(counts: csr_array, words: int, settings: EmbeddingSettings, task: Task) -> tuple[Array, Array]:
+    """Vectors for the rows and the columns that tell pairs that occur from random ones. An epoch is `words` pairs."""
     random = np.random.default_rng(0)
     vectors = (random.random((counts.shape[0], settings.width), dtype=np.float32) - 0.5) / settings.width
     contexts = np.zeros((counts.shape[1], settings.width), dtype=np.float32)
@@ -72,7 +100,7 @@ def skip_gram(counts: csr_array, words: int, settings: EmbeddingSettings, task: 
         chosen = draw(pairs.data, size)
         columns = np.column_stack([pairs.col[chosen], draw(noise, size * NEGATIVES).reshape(size, -1)])
         _descend(vectors, contexts, pairs.row[chosen].astype(np.int64), columns, RATE * (1 - done / rounds))
-    return vectors
+    return vectors, contexts
 
 
 @njit(nogil=True, cache=True, fastmath=True)

@@ -1,33 +1,34 @@
 """The chemist's floor: Morgan fingerprints with counts, in a random forest."""
 
 import zlib
+from collections.abc import Sequence
 
 import numpy as np
-from rdkit import Chem
+from rdkit import Chem, rdBase
 from rdkit.Chem.rdFingerprintGenerator import GetMorganGenerator
 
-from capsmodel.arrays import Arrays
-from capsmodel.baselines.features import store, tally
-from capsmodel.baselines.forests import Forest
+from capsmodel.baselines import costs
+from capsmodel.baselines.counts import Counts
+from capsmodel.baselines.forests import ForestMethod
 from capsmodel.baselines.settings import FingerprintSettings
-from capsmodel.data.dataset import Dataset
 from capsmodel.data.graph import BONDS, Graph
 from capsmodel.training.task import Task
 
-fit = Forest.fit
 
+class Fingerprints(ForestMethod):
+    view, most_nodes = "Fingerprint", costs.ATOMS
 
-def prepare(dataset: Dataset, settings: FingerprintSettings, task: Task) -> Arrays:
-    generator, found = GetMorganGenerator(radius=settings.radius, fpSize=settings.bits), []
-    for row, graph in enumerate(dataset.graphs):
-        task.stop_if_asked()
-        task.progress(row / len(dataset))
-        molecule = Chem.MolFromSmiles(graph.smiles) if dataset.statistics.molecules else None
-        molecule, invariants = (molecule, []) if molecule else _stand_in(graph)
-        bits = generator.GetCountFingerprint(molecule, customAtomInvariants=invariants).GetNonzeroElements()
-        found += [(row, bit, count) for bit, count in bits.items()]
-    rows, bits, counts = np.array(found).T
-    return store([tally(rows, bits, counts, len(dataset))])
+    def count(self, graphs: Sequence[Graph], settings: FingerprintSettings, task: Task) -> Counts:
+        generator, found = GetMorganGenerator(radius=settings.radius, fpSize=settings.bits), []
+        for row, graph in enumerate(graphs):
+            task.stop_if_asked()
+            task.progress(row / len(graphs))
+            with rdBase.BlockLogs():
+                molecule = graph.smiles and Chem.MolFromSmiles(graph.smiles)
+            molecule, invariants = (molecule, []) if molecule else _stand_in(graph)
+            bits = generator.GetCountFingerprint(molecule, customAtomInvariants=invariants).GetNonzeroElements()
+            found.append((np.array([*bits]), np.array([*bits.values()])))
+        return Counts.join(found)
 
 
 def _stand_in(graph: Graph) -> tuple[Chem.Mol, list[int]]:
@@ -39,3 +40,6 @@ def _stand_in(graph: Graph) -> tuple[Chem.Mol, list[int]]:
         molecule.AddBond(*ends, Chem.BondType.names[bond.upper() if bond in BONDS else "SINGLE"])
     nodes = zip(graph.labels or [""] * graph.num_nodes, graph.degrees, strict=True)
     return molecule, [zlib.crc32(f"{label} {degree}".encode()) for label, degree in nodes]
+
+
+FINGERPRINT = Fingerprints()

@@ -1,30 +1,36 @@
 """The graphlet kernel (Shervashidze et al. 2009): how often random sets of nodes induce each small graph."""
 
+from collections.abc import Sequence
 from itertools import combinations, permutations
 
 import numpy as np
 from numba import njit
 
-from capsmodel.arrays import Array, Arrays
-from capsmodel.baselines.features import Union, renumber, store
+from capsmodel.arrays import Array
+from capsmodel.baselines import costs
+from capsmodel.baselines.counts import Counts
+from capsmodel.baselines.kernels import KernelMethod
 from capsmodel.baselines.settings import GraphletSettings
-from capsmodel.baselines.svm import OnCounts
-from capsmodel.data.dataset import Dataset
+from capsmodel.baselines.union import Union
+from capsmodel.data.graph import Graph
 from capsmodel.training.task import Task
 
-fit = OnCounts.fit
+
+class Graphlets(KernelMethod):
+    most_nodes = costs.PAIR_NODES
+
+    def count(self, graphs: Sequence[Graph], settings: GraphletSettings, task: Task) -> Counts:
+        """Each graph's shares of the graphlets. A graph with too few nodes is filled up with isolated ones."""
+        union, kinds = Union.of(graphs), graphlet_kinds(settings.size)
+        draws = np.random.default_rng(0).random((settings.samples, settings.size))  # the same for every graph
+        shares = np.zeros((len(graphs), kinds.max() + 1))
+        for row, (start, end) in zip(shares, union.spans(task), strict=True):
+            joined = np.pad(union.adjacency[start:end, start:end].toarray(), (0, max(0, settings.size - end + start)))
+            row[:] = np.bincount(kinds[_sample(joined, draws)], minlength=len(row)) / settings.samples
+        return Counts.of(shares)
 
 
-def prepare(dataset: Dataset, settings: GraphletSettings, task: Task) -> Arrays:
-    """Each graph's shares of the graphlets. A graph with too few nodes is filled up with isolated ones."""
-    union, kinds = Union.of(dataset.graphs), graphlet_kinds(settings.size)
-    random = np.random.default_rng(0)
-    shares = np.zeros((len(dataset), kinds.max() + 1))
-    for row, (start, end) in zip(shares, union.spans(task), strict=True):
-        joined = np.pad(union.adjacency[start:end, start:end].toarray(), (0, max(0, settings.size - end + start)))
-        masks = _sample(joined, random.random((settings.samples, settings.size)))
-        row[:] = np.bincount(kinds[masks], minlength=len(row)) / settings.samples
-    return store([shares])
+GRAPHLETS = Graphlets()
 
 
 def graphlet_kinds(size: int) -> Array:
@@ -35,7 +41,7 @@ def graphlet_kinds(size: int) -> Array:
         [2 ** pairs.index((min(order[a], order[b]), max(order[a], order[b]))) for a, b in pairs]
         for order in permutations(range(size))
     ]
-    return renumber((bits @ np.transpose(worths)).min(axis=1))
+    return np.unique((bits @ np.transpose(worths)).min(axis=1), return_inverse=True)[1]
 
 
 @njit(nogil=True, cache=True)

@@ -7,16 +7,21 @@ the last, overlaps those of sampled landmark nodes. The last level's features co
 Axes: M (sub)graphs, P features.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from numba import njit
 
 from capsmodel.arrays import Array, Arrays
-from capsmodel.baselines import svm
-from capsmodel.baselines.features import Union
+from capsmodel.baselines import costs
+from capsmodel.baselines.counts import Counts
+from capsmodel.baselines.gram import Gram
+from capsmodel.baselines.kernels import KernelMethod
 from capsmodel.baselines.paths import search
 from capsmodel.baselines.settings import LaplacianSettings
-from capsmodel.data.dataset import Dataset
-from capsmodel.training.method import Fit, Job
+from capsmodel.baselines.stored import Stored, require
+from capsmodel.baselines.union import Union
+from capsmodel.data.graph import Graph
 from capsmodel.training.task import Task
 
 LANDMARKS = 64
@@ -24,32 +29,69 @@ NEIGHBOURHOOD = 32  # nodes at most, the nearest first
 AT_ONCE = 256  # covariances that are factored side by side
 
 
-def prepare(dataset: Dataset, settings: LaplacianSettings, task: Task) -> Arrays:
-    union, random = Union.of(dataset.graphs), np.random.default_rng(0)
-    indptr, indices, colours = union.adjacency.indptr, union.adjacency.indices, union.colours
-    landmarks = random.choice(len(colours), min(LANDMARKS, len(colours)), replace=False)
-    features = _linearise(np.equal.outer(colours, colours[landmarks]).astype(np.float64), landmarks, settings.rank)
-    for level in range(settings.levels):
-        local = np.concatenate(
-            [_neighbourhoods(indptr, indices, *span, 2**level, features, settings.eta) for span in union.spans(task)]
-        )
-        features = _linearise(overlaps(local, local[landmarks], settings.gamma, task), landmarks, settings.rank)
-    whole = np.stack(
-        [_covariance(indptr, indices, np.arange(*span), features, settings.eta) for span in union.spans(task)]
-    )
-    return {"gram": overlaps(whole, whole, settings.gamma, task).astype(np.float32)}
+class Multiscale(KernelMethod):
+    most_nodes = costs.INVERSE_NODES
+
+    def count(self, graphs: Sequence[Graph], settings: LaplacianSettings, task: Task) -> Counts:
+        """Nothing is known of a graph before there are landmarks."""
+        return Counts.of(np.zeros((len(graphs), 0)))
+
+    def learn(self, graphs: Sequence[Graph], counts: Counts, settings: LaplacianSettings, task: Task) -> Arrays:
+        """The landmarks at every level, for which only their own graphs are needed."""
+        starts = np.cumsum([0, *(graph.num_nodes for graph in graphs)])
+        drawn = np.random.default_rng(0).choice(starts[-1], min(LANDMARKS, starts[-1]), replace=False)
+        owners = np.searchsorted(starts, drawn, side="right") - 1
+        needed, place = np.unique(owners, return_inverse=True)
+        union = Union.of([graphs[index] for index in needed])
+        landmarks = union.starts[place] + drawn - starts[owners]
+        learned = {"colours": union.colours[landmarks]}
+        kernel = np.equal.outer(union.colours, learned["colours"]).astype(np.float64)
+        for level in range(settings.levels):
+            learned[f"axes {level}"] = axes = _nystroem(kernel[landmarks], settings.rank)
+            local = _local(union, kernel @ axes, level, settings, task)
+            learned[f"landmarks {level}"] = local[landmarks]
+            kernel = overlaps(local, local[landmarks], settings.gamma, task)
+        return learned | {f"axes {settings.levels}": _nystroem(kernel[landmarks], settings.rank)}
+
+    def points(
+        self, graphs: Sequence[Graph], counts: Counts, learned: Stored, settings: LaplacianSettings, task: Task
+    ) -> Counts:
+        """Each graph's covariance, flattened."""
+        union, colours = Union.of(graphs), learned.hashes("colours")
+        axes = [learned.numbers(f"axes {level}", len(colours), None) for level in range(settings.levels + 1)]
+        require(all(0 < level.shape[1] <= settings.rank for level in axes), "axes")
+        features = np.equal.outer(union.colours, colours) @ axes[0]
+        for level in range(settings.levels):
+            landmarks = learned.numbers(f"landmarks {level}", len(colours), *[features.shape[1]] * 2)
+            kernel = overlaps(_local(union, features, level, settings, task), landmarks, settings.gamma, task)
+            features = kernel @ axes[level + 1]
+        indptr, indices = union.adjacency.indptr, union.adjacency.indices
+        whole = [_covariance(indptr, indices, np.arange(*span), features, settings.eta) for span in union.spans(task)]
+        unused = (0, settings.rank - features.shape[1])
+        return Counts.of(np.pad(whole, ((0, 0), unused, unused)).reshape(len(graphs), -1))
+
+    def compare(self, points: Counts, references: Counts, settings: LaplacianSettings, task: Task) -> Gram:
+        cells, shape = np.arange(settings.rank**2, dtype=np.uint64), (-1, settings.rank, settings.rank)
+        first, second = (side.over(cells).toarray().reshape(shape) for side in (points, references))
+        return Gram(overlaps(first, second, settings.gamma, task), np.ones(len(first)), np.ones(len(second)))
 
 
-def fit(job: Job[LaplacianSettings]) -> Fit:
-    gram = job.prepared["gram"]
-    return svm.choose(job, [({}, svm.Gram(gram[:, job.fold.train].astype(np.float64), gram.diagonal()))], 1)
+MULTISCALE = Multiscale()
 
 
-def _linearise(kernel: Array, landmarks: Array, rank: int) -> Array:
-    """Nyström's features: at most `rank` per node, whose dot products come near the (N, landmarks) kernel."""
-    values, vectors = np.linalg.eigh(kernel[landmarks])
+def _nystroem(kernel: Array, rank: int) -> Array:
+    """(landmarks, P) that turn a node's kernel with the landmarks into features whose dot products come near it."""
+    values, vectors = np.linalg.eigh(kernel)
     kept = np.flatnonzero(values > 1e-8 * values[-1])[-rank:]
-    return np.ascontiguousarray(kernel @ (vectors[:, kept] / np.sqrt(values[kept])))
+    return vectors[:, kept] / np.sqrt(values[kept])
+
+
+def _local(union: Union, features: Array, level: int, settings: LaplacianSettings, task: Task) -> Array:
+    """(N, P, P): the covariance around each node."""
+    indptr, indices = union.adjacency.indptr, union.adjacency.indices
+    return np.concatenate(
+        [_neighbourhoods(indptr, indices, *span, 2**level, features, settings.eta) for span in union.spans(task)]
+    )
 
 
 def overlaps(first: Array, second: Array, gamma: float, task: Task) -> Array:

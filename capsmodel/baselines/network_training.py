@@ -1,89 +1,119 @@
-"""One fold of each network: what it takes from the training graphs, and its batches."""
+"""A network as a method: what it takes from the training graphs, its batches, and its stored model."""
 
-from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import torch
+from scipy.sparse import csr_array
 
-from capsmodel.arrays import Array
-from capsmodel.baselines import networks
-from capsmodel.baselines.networks import Extended
+from capsmodel.arrays import Array, Arrays
+from capsmodel.baselines import networks, views
+from capsmodel.baselines.networks import Network, Patched
+from capsmodel.baselines.settings import PscnSettings
+from capsmodel.baselines.stored import Stored, require
+from capsmodel.data.graph import Graph
 from capsmodel.training import patching
 from capsmodel.training.inputs import Inputs, Vocabulary
-from capsmodel.training.loop import Classifier, Collate, Trainer
-from capsmodel.training.method import Fit, Job
+from capsmodel.training.loop import Collate, Trainer, chunks, restore
+from capsmodel.training.method import Job, Trained, Weights
 from capsmodel.training.patches import Patches
+from capsmodel.training.task import Task
+from capsmodel.training.trace import Answer, CapsuleLayer
 
 FEWEST_ROWS = 10  # what the 1-D convolutions of DGCNN and PSCN need
-EDGE_LABELS = 8  # rarer ones share one filter
-
-
-def _inputs(job: Job[Any]) -> Inputs:
-    return Inputs(job.dataset.graphs, Vocabulary.fit([job.dataset.graphs[index] for index in job.fold.train]))
-
-
-def _train(job: Job[Any], kind: type[Classifier], inputs: Inputs, collate: Collate, *sizes: int) -> Fit:
-    classes = len(job.dataset.class_names)
-    return Trainer(job, lambda: kind(inputs.columns.total, classes, job.settings, *sizes), collate).run()
+VIEW = "Last hidden layer"
 
 
 @dataclass(frozen=True)
-class Plain:
-    """A network that needs nothing but its batches."""
+class NetworkMethod:
+    kind: type[Network]
+    edges: bool = False  # it reads what edges carry
 
-    kind: type[Classifier]
+    def rows(self, job: Job[Any]) -> list[int]:
+        """For a network that ends in a CNN, how many nodes or patches that runs along."""
+        return []
 
-    def fit(self, job: Job[Any]) -> Fit:
-        inputs = _inputs(job)
-        return _train(job, self.kind, inputs, inputs.batch)
+    def collate(
+        self, graphs: Sequence[Graph], prepared: Arrays | None, inputs: Inputs, settings: Any, *rows: int
+    ) -> Collate:
+        return inputs.batch
 
+    def train(self, job: Job[Any]) -> Trained:
+        graphs, settings, outputs, rows = job.dataset.graphs, job.settings, len(job.target.names), self.rows(job)
+        vocabulary = Vocabulary.fit(job.training_graphs, edges=self.edges)
+        inputs = Inputs(graphs, vocabulary)
+        collate = self.collate(graphs, job.prepared, inputs, settings, *rows)
+        trainer = Trainer(job, lambda: self.kind(inputs.columns, outputs, settings, *rows), collate)
+        trained = trainer.finish({"inputs": vocabulary.to_json(), "outputs": outputs, "rows": rows})
+        landmarks = job.fold.train[views.spread(len(job.fold.train))]
+        _, hidden = _forward(trainer.network.cpu().eval(), collate, landmarks, settings.batch_size)
+        trained.weights.tensors["axes"] = views.feature_axes(csr_array(hidden.astype(np.float64)))
+        return trained
 
-GCN, GIN, DCNN, GCAPS_CNN = map(Plain, (networks.Gcn, networks.Gin, networks.Dcnn, networks.GcapsCnn))
-
-
-class Dgcnn:
-    @staticmethod
-    def fit(job: Job[Any]) -> Fit:
-        sizes = [job.dataset.graphs[index].num_nodes for index in job.fold.train]
-        inputs = _inputs(job)
-        return _train(job, networks.Dgcnn, inputs, inputs.batch, max(int(np.quantile(sizes, 0.6)), FEWEST_ROWS))
-
-
-class Ecc:
-    @staticmethod
-    def fit(job: Job[Any]) -> Fit:
-        graphs, inputs = job.dataset.graphs, _inputs(job)
-        counts = Counter(label for index in job.fold.train for label in graphs[index].edge_labels or ())
-        codes = {label: code for code, (label, _) in enumerate(counts.most_common(EDGE_LABELS), 1)}
-        labels = [
-            np.array([codes.get(label, 0) for label in graph.edge_labels or [""] * graph.num_edges], dtype=np.int8)
-            for graph in graphs
-        ]
-
-        def collate(indices: Array) -> Extended:
-            batch = inputs.batch(indices)
-            parts = [
-                np.vstack([graphs[i].edges.T + n, labels[i]]) for i, n in zip(indices, batch.ptr.numpy(), strict=False)
-            ]
-            forward = np.hstack(parts)
-            return Extended(batch, torch.from_numpy(np.hstack([forward, forward[[1, 0, 2]]])))
-
-        return _train(job, networks.Ecc, inputs, collate, len(codes) + 1)
+    def load(self, weights: Weights, settings: Any) -> "NetworkModel":
+        notes, tensors = weights.vocabulary, {name: array for name, array in weights.tensors.items() if name != "axes"}
+        vocabulary, rows, outputs = Vocabulary.from_json(notes["inputs"]), notes["rows"], notes["outputs"]
+        # Every output and row has weights of its own, so a damaged size is refused before memory is taken for it.
+        numbers = sum(array.size for array in tensors.values())
+        require(0 < outputs <= numbers and all(0 <= row - FEWEST_ROWS <= numbers / 1000 for row in rows), "sizes")
+        network = self.kind(vocabulary.columns(), outputs, settings, *rows)
+        shapes = {name: tuple(tensor.shape) for name, tensor in network.state_dict().items()}
+        require(shapes == {name: array.shape for name, array in tensors.items()}, "weights")
+        restore(network, Weights(tensors, notes))
+        axes = Stored(weights.tensors).numbers("axes", network.output.in_features, views.WIDTH)
+        return NetworkModel(self, settings, vocabulary, rows, network, axes)
 
 
-class Pscn:
-    prepare = staticmethod(patching.prepare)
+@dataclass(frozen=True, eq=False)
+class NetworkModel:
+    method: NetworkMethod
+    settings: Any
+    vocabulary: Vocabulary
+    rows: list[int]
+    network: Network
+    axes: Array
 
-    @staticmethod
-    def fit(job: Job[Any]) -> Fit:
-        inputs, patches = _inputs(job), Patches(**job.prepared)
-        width = max(patches.mean_size(job.fold.train), FEWEST_ROWS)
+    def answer(self, graphs: Sequence[Graph], prepared: Arrays | None = None) -> Answer:
+        collate = self.method.collate(graphs, prepared, Inputs(graphs, self.vocabulary), self.settings, *self.rows)
+        scores, hidden = _forward(self.network, collate, np.arange(len(graphs)), self.settings.batch_size)
+        require(np.isfinite(scores).all() and np.isfinite(hidden).all(), "weights")
+        return Answer(scores, (CapsuleLayer(VIEW, "view", (VIEW,), (hidden @ self.axes).astype(np.float32)[:, None]),))
 
-        def collate(indices: Array) -> Extended:
-            batch, nodes = inputs.batch(indices), patches.cut(indices, width)
+
+@torch.no_grad()
+def _forward(network: Any, collate: Collate, graphs: Array, batch_size: int) -> tuple[Array, Array]:
+    """The scores, and the layer before them."""
+    hidden = torch.cat([network.represent(collate(indices)) for indices in chunks(graphs, batch_size)])
+    return network.target_head.scores(network.output(hidden)).numpy(), hidden.numpy()
+
+
+class Sorted(NetworkMethod):
+    def rows(self, job: Job[Any]) -> list[int]:
+        return [max(int(np.quantile([graph.num_nodes for graph in job.training_graphs], 0.6)), FEWEST_ROWS)]
+
+
+class OnPatches(NetworkMethod):
+    def prepare(self, graphs: Sequence[Graph], settings: PscnSettings, task: Task) -> Arrays:
+        return patching.prepare(graphs, settings, task)
+
+    def rows(self, job: Job[Any]) -> list[int]:
+        return [max(Patches(**job.prepared).mean_size(job.fold.train), FEWEST_ROWS)]
+
+    def collate(
+        self, graphs: Sequence[Graph], prepared: Arrays | None, inputs: Inputs, settings: Any, *rows: int
+    ) -> Collate:
+        patches = Patches(**(self.prepare(graphs, settings, Task()) if prepared is None else prepared))
+
+        def collate(indices: Array) -> Patched:
+            batch, nodes = inputs.batch(indices), patches.cut(indices, *rows)
             shifts = (batch.ptr.numpy()[:-1] - patches.starts[indices])[:, None, None]
-            return Extended(batch, torch.from_numpy(np.where(nodes < 0, -1, nodes + shifts)))
+            return Patched(batch, torch.from_numpy(np.where(nodes < 0, -1, nodes + shifts)))
 
-        return _train(job, networks.Pscn, inputs, collate, width)
+        return collate
+
+
+GCN, DCNN, GCAPS_CNN = map(NetworkMethod, (networks.Gcn, networks.Dcnn, networks.GcapsCnn))
+GIN, ECC = NetworkMethod(networks.Gin, edges=True), NetworkMethod(networks.Ecc, edges=True)
+DGCNN, PSCN = Sorted(networks.Dgcnn), OnPatches(networks.Pscn)

@@ -1,23 +1,34 @@
 """The shortest-path kernel (Borgwardt and Kriegel 2005): pairs of nodes, counted by their labels and distance."""
 
-from functools import partial
+from collections.abc import Sequence
 
 import numpy as np
 from numba import njit
 
-from capsmodel.arrays import Array, Arrays
-from capsmodel.baselines.features import Union, store
+from capsmodel.arrays import Array
+from capsmodel.baselines import costs
+from capsmodel.baselines.counts import Counts, mix, shorten
+from capsmodel.baselines.kernels import KernelMethod
 from capsmodel.baselines.settings import SvmSettings
-from capsmodel.baselines.svm import OnCounts
-from capsmodel.data.dataset import Dataset
+from capsmodel.baselines.union import Union
+from capsmodel.data.graph import Graph
 from capsmodel.training.task import Task
 
-fit = OnCounts.fit
+
+class ShortestPaths(KernelMethod):
+    most_nodes = costs.PAIR_NODES
+
+    def count(self, graphs: Sequence[Graph], settings: SvmSettings, task: Task) -> Counts:
+        union = Union.of(graphs)
+        labels, codes = np.unique(union.labels, return_inverse=True)
+        coded = union.count_each(lambda *graph: _pairs(codes, len(labels), *graph), task)
+        rest, second = np.divmod(coded.keys, len(labels))
+        hops, first = np.divmod(rest, len(labels))
+        keys, pairs = shorten(mix(hops, labels[first], labels[second])), coded.matrix.tocoo()
+        return Counts.tally(pairs.row, keys[pairs.col], pairs.data, len(graphs))
 
 
-def prepare(dataset: Dataset, settings: SvmSettings, task: Task) -> Arrays:
-    union = Union.of(dataset.graphs)
-    return store([union.count_each(partial(_pairs, union.labels, union.labels.max() + 1), task)])
+SHORTEST_PATHS = ShortestPaths()
 
 
 @njit(nogil=True, cache=True)
@@ -52,4 +63,4 @@ def _pairs(labels: Array, kinds: int, indptr: Array, indices: Array, start: int,
                 last, run = key, 0
             run += 1
     counts[last] = counts.get(last, 0) + run
-    return np.array(list(counts.keys())), np.array(list(counts.values()))
+    return np.array(list(counts.keys()))[1:], np.array(list(counts.values()))[1:]  # the first key is no pair

@@ -27,11 +27,15 @@ class SvmSettings(Settings):
 
     @property
     def forms(self) -> tuple[str, ...]:
-        return ("cosine", "gaussian") if self.form == "choose" else (self.form,)
+        return ("gaussian", "cosine") if self.form == "choose" else (self.form,)
 
 
 class SubtreeSettings(SvmSettings):
     depth: int = Field(5, ge=1, le=12, description="The most rounds of relabelling. Every other depth is tried.")
+
+
+class MinMaxSettings(Settings):
+    depth: int = Field(2, ge=0, le=12, description="Rounds of relabelling; 2 sees as far as ECFP4.")
 
 
 class GraphletSettings(SvmSettings):

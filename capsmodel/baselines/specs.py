@@ -6,7 +6,7 @@ from typing import Any
 from capsmodel.baselines import costs
 from capsmodel.baselines import settings as s
 from capsmodel.data.dataset import Statistics
-from capsmodel.training.method import Cost, Family, Method
+from capsmodel.training.method import EVERY_TARGET, Cost, Family, Method
 from capsmodel.training.settings import NetworkSettings, Settings
 
 QUICK = ("majority", "histogram", "wl")
@@ -26,7 +26,7 @@ def _entry(
 ) -> Method:
     prepared_with = tuple(field for field in settings.model_fields if field not in _FIT_ONLY)
     path = f"{__package__}.{implementation}"
-    return Method(name, title, family, summary, settings, path, cost, {"tuned": preset}, prepared_with)
+    return Method(name, title, family, summary, settings, path, cost, {"tuned": preset}, prepared_with, EVERY_TARGET)
 
 
 def _affordable_walks(data: Statistics) -> Mapping[str, Any]:
@@ -43,38 +43,42 @@ def _schedule(**settings: Any) -> Callable[[Statistics], Mapping[str, Any]]:
 # fmt: off
 METHODS = (
     _entry("majority", "Majority class", "floor", Settings, "majority", costs.majority,
-           "Always answers the most common class of the training graphs."),
-    _entry("histogram", "Histogram", "floor", s.ForestSettings, "forests:Histogram", costs.histogram,
+           "Always answers the training graphs' most common class, or their mean."),
+    _entry("histogram", "Histogram", "floor", s.ForestSettings, "forests:HISTOGRAM", costs.histogram,
            "A random forest on counts of node labels and degrees, blind to the rest."),
-    _entry("fingerprint", "Fingerprint forest", "floor", s.FingerprintSettings, "fingerprints",
+    _entry("fingerprint", "Fingerprint forest", "floor", s.FingerprintSettings, "fingerprints:FINGERPRINT",
            costs.fingerprint, "A random forest on Morgan fingerprints: the chemist's default."),
-    _entry("wl", "WL", "kernel", s.SubtreeSettings, "wl:Subtree", costs.subtrees,
+    _entry("linear", "Linear", "floor", Settings, "linear:LINEAR", costs.linear,
+           "A linear model on the connections between named nodes, such as brain regions."),
+    _entry("wl", "WL", "kernel", s.SubtreeSettings, "wl:SUBTREE", costs.subtrees,
            "Weisfeiler-Lehman subtree kernel: counts labelled neighbourhoods."),
-    _entry("wl-oa", "WL-OA", "kernel", s.SubtreeSettings, "wl:Assignment", costs.subtrees,
+    _entry("wl-oa", "WL-OA", "kernel", s.SubtreeSettings, "wl:ASSIGNMENT", costs.subtrees,
            "Weisfeiler-Lehman optimal assignment: matches nodes by their neighbourhoods."),
-    _entry("sp", "SP", "kernel", s.SvmSettings, "paths", costs.paths,
+    _entry("minmax", "MinMax", "kernel", s.MinMaxSettings, "wl:MINMAX", costs.minmax,
+           "The share of small neighbourhoods that two graphs have in common: strong on molecules."),
+    _entry("sp", "SP", "kernel", s.SvmSettings, "paths:SHORTEST_PATHS", costs.paths,
            "Shortest-path kernel: counts pairs of nodes by their labels and distance."),
-    _entry("gk", "GK", "kernel", s.GraphletSettings, "graphlets", costs.graphlets,
+    _entry("gk", "GK", "kernel", s.GraphletSettings, "graphlets:GRAPHLETS", costs.graphlets,
            "Graphlet kernel: the shares of small unlabelled subgraphs."),
-    _entry("rw", "RW", "kernel", s.RandomWalkSettings, "walks:Labelled", costs.random_walks,
+    _entry("rw", "RW", "kernel", s.RandomWalkSettings, "walks:LABELLED", costs.random_walks,
            "Random-walk kernel: counts short walks by the labels along them.",
            _affordable_walks),
-    _entry("mlg", "MLG", "kernel", s.LaplacianSettings, "laplacian", costs.laplacian,
+    _entry("mlg", "MLG", "kernel", s.LaplacianSettings, "laplacian:MULTISCALE", costs.laplacian,
            "Multiscale Laplacian kernel: compares the spectra of nested neighbourhoods."),
-    _entry("graph2vec", "graph2vec", "embedding", s.EmbeddingSettings, "embeddings:Graph2Vec", costs.embedding,
+    _entry("graph2vec", "graph2vec", "embedding", s.EmbeddingSettings, "embeddings:GRAPH2VEC", costs.embedding,
            "Learns a vector per graph that predicts the graph's subtrees."),
-    _entry("dgk", "DGK", "embedding", s.EmbeddingSettings, "embeddings:DeepKernel", costs.embedding,
+    _entry("dgk", "DGK", "embedding", s.EmbeddingSettings, "embeddings:DEEP_KERNEL", costs.embedding,
            "Deep graph kernel: WL subtrees, weighted by learned similarities."),
-    _entry("awe", "AWE", "embedding", s.AnonymousWalkSettings, "walks:Anonymous", costs.anonymous_walks,
+    _entry("awe", "AWE", "embedding", s.AnonymousWalkSettings, "walks:ANONYMOUS", costs.anonymous_walks,
            "Anonymous walk embedding: how random walks revisit their nodes."),
-    _entry("pscn", "PSCN", "network", s.PscnSettings, "network_training:Pscn", costs.patches,
+    _entry("pscn", "PSCN", "network", s.PscnSettings, "network_training:PSCN", costs.patches,
            "PATCHY-SAN: a CNN on fixed-size patches around the top-ranked nodes.",
            _schedule()),
-    _entry("dgcnn", "DGCNN", "network", s.LayerSettings, "network_training:Dgcnn", costs.message_passing(2.7),
+    _entry("dgcnn", "DGCNN", "network", s.LayerSettings, "network_training:DGCNN", costs.message_passing(2.7),
            "Graph convolutions, then a CNN on the nodes in a learned order.",
            _schedule(layers=3, width=32, dropout=0.5)),
-    _entry("ecc", "ECC", "network", s.LayerSettings, "network_training:Ecc", costs.message_passing(1.5, 0.5),
-           "Edge-conditioned convolutions: a filter for each edge label.",
+    _entry("ecc", "ECC", "network", s.LayerSettings, "network_training:ECC", costs.message_passing(1.5, 0.5),
+           "Edge-conditioned convolutions: filters made from each edge's label, weight and direction.",
            _schedule(width=48)),
     _entry("dcnn", "DCNN", "network", s.DiffusionSettings, "network_training:DCNN", costs.diffusion,
            "Diffusion-convolutional network: node inputs averaged over short random walks.",

@@ -37,3 +37,8 @@ def test_the_histogram_floor_takes_the_largest_dataset():
 def test_fingerprints_refuse_graphs_without_labels():
     with pytest.raises(InputError, match="need molecules"):
         cost("fingerprint", labels=0)
+
+
+def test_minmax_and_the_fingerprint_forest_take_a_large_screen():
+    for name in ("minmax", "fingerprint"):
+        assert cost(name, graphs=41_000, mean_nodes=25).memory_bytes < 8 * 2**30

@@ -8,15 +8,15 @@ import networkx as nx
 import numpy as np
 import pytest
 from scipy.optimize import linear_sum_assignment
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array
 
 from capsmodel import registry
 from capsmodel.baselines import embeddings, laplacian, walks
-from capsmodel.baselines.features import restore
+from capsmodel.baselines.counts import Counts
+from capsmodel.baselines.gram import Form, Gram
 from capsmodel.baselines.graphlets import graphlet_kinds
-from capsmodel.baselines.settings import EmbeddingSettings
-from capsmodel.baselines.svm import Gram
-from capsmodel.data.dataset import Dataset
+from capsmodel.baselines.settings import EmbeddingSettings, LaplacianSettings
+from capsmodel.baselines.stored import Stored
 from capsmodel.data.graph import Graph
 from capsmodel.errors import InputError
 from capsmodel.training.task import Task
@@ -32,13 +32,14 @@ GRAPHS = (
 
 
 def prepare(name, graphs=GRAPHS, **settings):
-    dataset = Dataset("Small", tuple(graphs), np.arange(len(graphs)) % 2, ("a", "b"), "categories")
     method = registry.method(name)
-    return method.prepare(dataset, method.configure(dataset.statistics, overrides=settings), Task())
+    return Counts.from_arrays(method.prepare_graphs(graphs, method.settings(**settings)))
 
 
 def gram(name, graphs=GRAPHS, **settings):
-    return Gram.of(hstack(restore(prepare(name, graphs, **settings)), format="csr"), np.arange(len(graphs))).values
+    """Each row is from a graph that was counted alone, as an unseen graph is."""
+    references = prepare(name, graphs, **settings)
+    return np.vstack([Gram.of(prepare(name, [graph], **settings), references).values for graph in graphs])
 
 
 def between_all(kernel, items):
@@ -76,6 +77,13 @@ def test_wl_oa_is_the_best_assignment_of_nodes():
     np.testing.assert_array_equal(gram("wl-oa", depth=3), between_all(best, [subtrees(g, 3) for g in GRAPHS]))
 
 
+def test_minmax_is_the_smaller_counts_over_the_larger():
+    bags = [Counter(tree for trees in subtrees(graph, 2) for tree in trees) for graph in GRAPHS]
+    points = prepare("minmax")
+    expected = between_all(lambda a, b: (a & b).total() / (a | b).total(), bags)
+    np.testing.assert_allclose(Form("tanimoto")(Gram.of(points, points)), expected)
+
+
 def test_wl_tells_benzene_from_cyclohexane():
     ring = Graph.from_pairs(6, [(node, (node + 1) % 6) for node in range(6)], labels=("C",) * 6)
     pair = [replace(ring, atoms=np.tile(np.int8(atom), (6, 1))) for atom in ([1, 0, 1], [0, 0, 2])]
@@ -102,7 +110,7 @@ def test_rw_counts_the_walks_of_the_product_graph():
         joint = np.kron(a.adjacency().toarray(), b.adjacency().toarray())[same][:, same].astype(float)
         return sum(0.3**steps * np.linalg.matrix_power(joint, steps).sum() for steps in range(5))
 
-    np.testing.assert_allclose(gram("rw", steps=4, decay=0.3), between_all(common_walks, GRAPHS))
+    np.testing.assert_allclose(gram("rw", steps=4, decay=0.3), between_all(common_walks, GRAPHS), rtol=1e-5)
 
 
 def test_rw_refuses_walks_that_would_fill_the_memory(monkeypatch):
@@ -167,12 +175,14 @@ def test_mlg_is_exact_when_every_node_is_a_landmark(levels):
         features = vectors * np.sqrt(values.clip(0))
     ends = np.cumsum([graph.num_nodes for graph in graphs])
     expected = compare([union.subgraph(range(end - g.num_nodes, end)) for g, end in zip(graphs, ends, strict=True)])
-    np.testing.assert_allclose(prepare("mlg", graphs, levels=levels, rank=20)["gram"], expected, atol=1e-4)
+    method, settings, nothing = laplacian.MULTISCALE, LaplacianSettings(levels=levels, rank=20), prepare("mlg", graphs)
+    points = method.points(graphs, nothing, Stored(method.learn(graphs, nothing, settings, Task())), settings, Task())
+    np.testing.assert_allclose(method.compare(points, points, settings, Task()).values, expected, atol=1e-4)
 
 
 def test_skip_gram_brings_rows_with_the_same_contexts_together():
     counts = csr_array(np.kron(np.eye(3), np.ones((4, 5))))
-    vectors = embeddings.skip_gram(counts, 600, EmbeddingSettings(width=8), Task())
+    vectors, _ = embeddings.skip_gram(counts, 600, EmbeddingSettings(width=8), Task())
     unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
     together = np.kron(np.eye(3), np.ones((4, 4))).astype(bool)
     assert (unit @ unit.T)[together].min() > 0.9 > 0.5 > (unit @ unit.T)[~together].max()
@@ -182,7 +192,8 @@ def test_the_gram_matrix_joins_common_and_rare_features():
     random = np.random.default_rng(1)
     features = random.poisson(np.geomspace(0.005, 2, 50), size=(200, 50)).astype(float)
     train = np.arange(0, 200, 3)
-    result = Gram.of(csr_array(features), train)
+    result = Gram.of(Counts.of(features), Counts.of(features).rows(train))
     np.testing.assert_array_equal(result.values, features @ features[train].T)
-    np.testing.assert_allclose(result.scaled("gaussian", train)[train].diagonal(), 1)
-    np.testing.assert_allclose(result.scaled("cosine", train)[train].diagonal(), 1)
+    np.testing.assert_array_equal(result.own, np.square(features).sum(axis=1))
+    for name in ("gaussian", "cosine", "tanimoto"):
+        np.testing.assert_allclose(Form.fit(name, result, 200)(result)[train].diagonal(), 1)

@@ -32,7 +32,8 @@ def bare(graph):
 def test_test_graphs_leave_no_trace_in_the_model(name):
     dataset = toy_dataset(30)
     other = replace(dataset, graphs=dataset.graphs[:24] + toy_dataset(6, classes=6, seed=1).graphs)
-    first, second = (fit(name, data).weights for data in (dataset, other))
+    settings = job_for(name, dataset).settings.model_dump()
+    first, second = (fit(name, data, **settings).weights for data in (dataset, other))
     assert first.vocabulary == second.vocabulary
     for key, array in first.tensors.items():
         np.testing.assert_allclose(array.astype(float), second.tensors[key].astype(float), atol=1e-6, err_msg=key)

@@ -61,6 +61,7 @@ class NetworkMethod:
         network = self.kind(vocabulary.columns(), outputs, settings, *rows)
         shapes = {name: tuple(tensor.shape) for name, tensor in network.state_dict().items()}
         require(shapes == {name: array.shape for name, array in tensors.items()}, "weights")
+        require(all(np.isfinite(array).all() for array in tensors.values()), "weights")
         restore(network, Weights(tensors, notes))
         axes = Stored(weights.tensors).numbers("axes", network.output.in_features, views.WIDTH)
         return NetworkModel(self, settings, vocabulary, rows, network, axes)

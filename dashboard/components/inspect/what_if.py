@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from capsmodel.errors import InputError
-from capsmodel.explain.editing import Edit, Edited, Relabel, RemoveNode, SwitchOff, ToggleEdge, apply
+from capsmodel.explain.editing import Edit, Edited, Join, Part, Relabel, RemoveNode, SwitchOff, apply
 from capsmodel.plots.drawing.scene import node_name
 from capsmodel.plots.drawing.shading import on_one_scale
 from dashboard.components.graph_view import graph_view
@@ -79,7 +79,7 @@ def _editor(original: Explained, subject: Explained, edited: Edited, draft: _Dra
         edit, action, description = Relabel(nodes[0], label), "Relabel", f"Relabelled {names[nodes[0]]} as {label}"
     elif kind == _EDGE:
         joined = (graph.edges == np.sort([edited.place(node) for node in nodes])).all(axis=1).any()
-        edit, action = ToggleEdge(*nodes), "Remove edge" if joined else "Add edge"
+        edit, action = (Part if joined else Join)(*nodes), "Remove edge" if joined else "Add edge"
         description = f"{'Parted' if joined else 'Joined'} {names[nodes[0]]} and {names[nodes[1]]}"
     else:
         working = [channel for channel in range(len(channels)) if channel not in edited.silenced]

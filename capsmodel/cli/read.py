@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 Files = Annotated[
-    list[Path], typer.Argument(metavar="FILE...", help="A graph file or zip; or several, such as edge and node tables.")
+    list[Path], typer.Argument(metavar="FILE...", help="A graph file, zip or folder; or several, such as two tables.")
 ]
 Label = Annotated[str | None, typer.Option(help="The node attribute that becomes the label, 'name' or 'none'.")]
 Layout = Annotated[Literal["edges", "matrix", "neighbours"] | None, typer.Option(help="What a table holds.")]

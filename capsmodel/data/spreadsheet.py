@@ -1,8 +1,11 @@
 """Tables as files for a spreadsheet."""
 
+import re
+
 import pandas as pd
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_FORMULA = re.compile(r"[\t\r]|\s*[-=+@\uff0b\uff0d\uff1d\uff20]")  # the signs may be full-width
+_SIGNED_NUMBER = re.compile(r" *[-+][.,]?\d[\d.,]*([eE][-+]?\d+)?%? *", re.ASCII)
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
@@ -11,7 +14,5 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
 
 
 def _as_text(cell: object) -> object:
-    if not isinstance(cell, str) or not cell.lstrip(" ").startswith(_FORMULA_STARTS):
-        return cell
-    is_number = cell[1:].replace(".", "", 1).isdecimal() and cell[0] in "+-"  # such as the class -1
-    return cell if is_number else f"'{cell}"
+    formula = isinstance(cell, str) and _FORMULA.match(cell) and not _SIGNED_NUMBER.fullmatch(cell)
+    return f"'{cell}" if formula else cell

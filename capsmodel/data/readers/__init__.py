@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
-from capsmodel import limits
 from capsmodel.data.readers import labels, links
+from capsmodel.data.readers.archive import Archive, in_memory, on_disk
 from capsmodel.data.readers.bundle import Bundle
 from capsmodel.data.readers.options import NAME_LABEL, NO_LABEL, AmbiguousError, Options
 from capsmodel.data.readers.record import Reading, Record
@@ -35,32 +34,32 @@ def read(content: bytes, name: str = "", options: Options | None = None) -> Read
 
 
 def read_paths(paths: list[Path], options: Options | None = None) -> Reading:
+    """Files, folders or both."""
     try:
-        limits.check(sum(path.stat().st_size for path in paths), limits.UPLOAD_BYTES, "bytes")
-        distinct = len({path.name for path in paths}) == len(paths)
-        files = {path.name if distinct else path.as_posix(): path.read_bytes() for path in paths}
+        folder = paths[0].resolve().name if paths[0].is_dir() else None
+        return _read(on_disk(paths), options or Options(), folder)
     except OSError as error:
         raise InputError(f"{error.filename} cannot be read: {error.strerror}.") from error
-    return read_files(files, options)
 
 
 def read_files(files: Mapping[str, bytes], options: Options | None = None) -> Reading:
     """Files given together are read as if they were zipped: an edge table finds its node table."""
-    options = options or Options()
-    limits.check(sum(map(len, files.values())), limits.UPLOAD_BYTES, "bytes")
+    return _read(in_memory(files), options or Options())
+
+
+def _read(files: Archive, options: Options, folder: str | None = None) -> Reading:
     bundle = Bundle(options)
-    for name, content in files.items():
-        if len(files) == 1:
-            bundle.add(name, content)
-        else:
-            bundle.add_member(name, partial(bytes, content), depth=1)
+    if len(files.names) == 1 and folder is None:
+        bundle.add(files.names[0], files.read(files.names[0]))
+    else:
+        bundle.add_all(folder or "files", files)
     return finish(bundle.reading(), options)
 
 
 def finish(reading: Reading, options: Options) -> Reading:
     """Choose what the nodes and edges carry, and say what was changed."""
     if not reading.records:
-        raise InputError("The file holds no graph.")
+        raise InputError("There is no graph in what was given.")
     reading = links.apply(reading, options) if reading.graphs else reading
     if not reading.graphs:
         several = len(reading.records) > 1

@@ -56,7 +56,15 @@ def from_pairs(
     return Record(graph, fields=fields or {}, columns=columns or {}, changes=counts, links=links, directed=directed)
 
 
-def from_arcs(nodes: int, ends: Array, weights: Array | None = None, **rest: Any) -> Record:
+def from_arcs(
+    nodes: int,
+    ends: Array,
+    weights: Array | None = None,
+    weight_name: str = "weight",
+    edge_columns: Mapping[str, Array] | None = None,
+    changes: Mapping[str, int] | None = None,
+    **rest: Any,
+) -> Record:
     """The entries of a matrix, in which an undirected edge stands twice, with one weight."""
     ends = ends.astype(np.int64)
     there, back = (ends[:, k] * nodes + ends[:, 1 - k] for k in (0, 1))
@@ -64,8 +72,9 @@ def from_arcs(nodes: int, ends: Array, weights: Array | None = None, **rest: Any
     symmetric = np.array_equal(there[forwards], back[backwards])
     if symmetric and weights is not None:
         symmetric = np.allclose(weights[forwards], weights[backwards], rtol=1e-4)
-    links = Links(ends, ({} if weights is None else {"weight": weights}) | rest.pop("edge_columns", {}))
-    return from_pairs(nodes, links, {REPEATS: 0, **rest.pop("changes", {})}, directed=not symmetric, **rest)
+    columns = {**({} if weights is None else {weight_name: weights}), **(edge_columns or {})}
+    links = Links(ends.astype(np.int32), columns)
+    return from_pairs(nodes, links, {REPEATS: 0, **(changes or {})}, directed=not symmetric, **rest)
 
 
 class Draft:

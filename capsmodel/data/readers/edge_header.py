@@ -4,13 +4,13 @@ import re
 from dataclasses import replace
 from itertools import combinations
 
+from capsmodel.data.readers import edge_evidence
+from capsmodel.data.readers.edge_evidence import SAMPLE, refusal, share_nodes
 from capsmodel.data.readers.options import AmbiguousError, Options
 from capsmodel.data.readers.table import HEAD, Row, Table, cell, column
 from capsmodel.data.readers.text import key, number
 from capsmodel.errors import InputError
 
-SAMPLE = 100_000  # rows that are searched for a node
-_NO_GRAPH = "No graph was recognised. If this is an edge list, name its columns source and target."
 _NOUNS = ("", "id", "node", "nodeid", "name", "vertex")
 _STEMS = ("node", "vertex", "id", "protein", "gene", "atom", "atomindex", "user", "actor", "interactor")
 SOURCES = (
@@ -28,7 +28,7 @@ ARROWS = {"directed": True, "->": True, "-->": True, "→": True, "undirected": 
 _NOT_ENDS = re.compile(r"column1|id|index|edgeid|weight|type|label|interaction|relation|graph(id)?|time(stamp)?|date")
 
 
-def locate(table: Table, options: Options) -> tuple[Table, Row, tuple[int, int]]:
+def locate(table: Table, options: Options, promised: bool) -> tuple[Table, Row, tuple[int, int]]:
     """The rows of edges, the column names (none without a header) and the positions of the ends."""
     table = _without_units(table)
     start = None if options.header is False else table.find(SOURCES, TARGETS)
@@ -37,29 +37,34 @@ def locate(table: Table, options: Options) -> tuple[Table, Row, tuple[int, int]]
         header = table.header()
         source, target = column(header, SOURCES), column(header, TARGETS)
         if source is not None and target is not None:
+            edge_evidence.check_lengths(table.body(), header, (source, target))
             return _body(table), header, (source, target)
         raise InputError("The table has several columns of one name for the source or the target.")
     start, headed = _start(table, options)
+    if start > len(table.rows) - start and options.layout != "edges":
+        raise refusal(table, "most of its rows are no edges")
     table = table.below(start)
     header, body = (table.header(), _body(table)) if headed else ((), table)
     ends = _ends(header, body)
     if options.layout != "edges":
-        _check_plausible(body, ends)
+        edge_evidence.check(body, header, ends, promised)
+    if header:
+        edge_evidence.check_lengths(body, header, ends)
     return body, header, ends
 
 
 def _ends(header: Row, body: Table) -> tuple[int, int]:
     """The first two columns that may be nodes, unless words in two others name the same nodes."""
-    if all(cell(row, 1) in ARROWS for row in body.rows[:HEAD]):
+    if body.rows and all(cell(row, 1) in ARROWS for row in body.rows[:HEAD]):
         return 0, 2
     width = len(header) or min(3, max(map(len, body.rows[:HEAD])))
     places = [k for k in range(min(width, HEAD)) if width == 2 or not _NOT_ENDS.fullmatch(key(cell(header, k)))]
     if len(places) < 2:
-        raise InputError(_NO_GRAPH)
+        raise refusal(body, "it has no two columns of nodes", header)
     usual = places[0], places[1]
     # A weight can equal a node's number by chance, but not where a word such as "likes" stands between them.
     others = (pair for pair in combinations(places, 2) if not _is_numeric(body, usual[1]))
-    return next((pair for pair in (usual, *others) if _share_nodes(body, *pair)), usual)
+    return next((pair for pair in (usual, *others) if share_nodes(body, *pair)), usual)
 
 
 def _is_numeric(table: Table, position: int) -> bool:
@@ -89,11 +94,6 @@ def _recurring(table: Table, index: int) -> int:
     """How many of a row's first two cells are nodes of later rows."""
     this = table.rows[index]
     return len(set(this[:2]) & {text for row in table.rows[index:SAMPLE] if row != this for text in row[:2] if text})
-
-
-def _share_nodes(table: Table, first: int, second: int) -> bool:
-    rows = [row for row in table.rows[:SAMPLE] if len(row) > max(first, second)]
-    return not {row[first] for row in rows}.isdisjoint(row[second] for row in rows)
 
 
 def _shape(row: Row) -> list[bool]:
@@ -140,25 +140,3 @@ def _counts(table: Table, index: int) -> bool:
     """Whether a row gives the numbers of nodes and edges below it."""
     row, rest = table.rows[index], table.rows[index + 1 :]
     return len(rest) > 2 and row[-1] == str(len(rest)) and row[0] == str(len({n for r in rest for n in r[:2]}))
-
-
-def _check_plausible(table: Table, ends: tuple[int, int]) -> None:
-    """Refuse what would pass for an edge list without being one."""
-    head = table.rows[:1000]
-    width = max(map(len, head), default=0)
-    sources, targets = ([cell(row, k) for row in head] for k in ends)
-    zeros = sum(number(text) == 0 for row in head for text in row[:50])
-    binary = len(head) > 2 and width > 2 and {number(text) for text in targets} <= {0, 1}
-    sparse = width > 3 and 4 * zeros > len(head) * min(width, 50)
-    if (binary and len(set(sources)) <= 2) or (sparse and (binary or width > 5)):
-        raise InputError(f"The table looks like an adjacency matrix, but it has {len(table.rows)} rows of {width}.")
-    linked = _share_nodes(table, *ends)
-    ragged = width > 2 and min(map(len, head)) < width and len(set(sources)) == len(head)
-    if ragged and ends == (0, 1) and (linked or _share_nodes(table, 0, 2)):
-        answers = {"One edge, then its data": "edges", "A node, then all its neighbours": "neighbours"}
-        raise AmbiguousError("Each row could be one edge or a list of neighbours.", "layout", answers)
-    decimal = [all(re.fullmatch(r"-?\d+[.,]\d+", text) for text in texts) for texts in (sources, targets)]
-    fractional = any(decimal) and any((number(text) or 0) % 1 for text in sources + targets)
-    wordy = width > 2 and not any(any(_shape(row[2:])) for row in head)
-    if not head or fractional or decimal[0] != decimal[1] or ((wordy or width > 4) and not linked):
-        raise InputError(_NO_GRAPH)

@@ -15,20 +15,40 @@ from capsmodel.data.readers.text import is_missing, key, listed, number, whole
 from capsmodel.errors import InputError
 
 NODE_IDS = ("id", "nodeid", "node", "vertex", "vertexid", "name", "sharedname", "key", "index")
-GRAPH_IDS = ("graphid", "graph", "graphname", "networkid", "moleculeid", "moleculename", "molid")
+GRAPH_IDS = (
+    "graphid",
+    "graph",
+    "graphname",
+    "networkid",
+    "moleculeid",
+    "subjectid",
+    "subject",
+    "moleculename",
+    "molid",
+)
 
 
 def is_node_table(table: Table) -> bool:
     return table.find(SOURCES, TARGETS) is None and table.find(["smiles"]) is None and table.find(NODE_IDS) is not None
 
 
-def neighbours(table: Table, skip: int = 0) -> Reading:
-    """Each row is a node and then, after `skip` cells, its neighbours."""
+def graph_names(table: Table) -> list[str]:
+    """The graphs of an edge table that has a column for them."""
+    if (start := table.find(SOURCES, TARGETS, GRAPH_IDS)) is None:
+        return []
+    table = table.below(start)
+    return list(_by_graph(table.header(), table.body()))
+
+
+def neighbours(table: Table, relation: bool = False) -> Reading:
+    """Each row is a node and then its neighbours. Cytoscape's SIF names their `relation` in between."""
     draft = Draft()
     for row in table.rows:
-        node = row[0].removesuffix(":")
-        draft.nodes.update((name, {}) for name in (node, *row[1 + skip :]) if name)
-        draft.ends += (end for other in row[1 + skip :] if other for end in (node, other))
+        node, others = row[0].removesuffix(":"), [other for other in row[1 + relation :] if other]
+        draft.nodes.update((name, {}) for name in (node, *others) if name)
+        draft.ends += (end for other in others for end in (node, other))
+        if relation:
+            draft.edge_columns.setdefault("interaction", []).extend([cell(row, 1)] * len(others))
     return Reading("Neighbour list", (draft.record(),), table.notes)
 
 
@@ -102,8 +122,8 @@ def _add_nodes(draft: Draft, header: Row, rows: Sequence[Row]) -> None:
         raise InputError("The node table has none of the nodes that the edge table names.")
 
 
-def read(table: Table, options: Options, nodes: Table | None = None) -> Reading:
-    table, header, ends = locate(table, options)
+def read(table: Table, options: Options, nodes: Table | None = None, promised: bool = False) -> Reading:
+    table, header, ends = locate(table, options, promised)
     if not table.rows:
         raise InputError("The table has a header but no edges.")
     table, notes = _screen(table, ends)

@@ -11,7 +11,7 @@ from capsmodel.data.readers.text import whole
 from capsmodel.errors import InputError
 
 Items: TypeAlias = list[tuple[str, Any]]  # a value is text or more items
-START = re.compile(r"(?<![\w\"])graph\s*\[", re.I)
+START = re.compile(r'(^|" )[ \t]*graph\s*\[', re.I | re.M)
 _ITEM = re.compile(r'\s*+(?:#.*|(\])|([^\W\d][\w.-]*+)\s*+(?:(\[)|"([^"]*+)"|([^\s\[\]"]+))|(\S))')
 
 

@@ -20,7 +20,9 @@ def _split(line: str) -> tuple[str, int, str] | None:
     digits = size[{1: 0, 4: 1, 8: 2}[len(size)] :]
     nodes = sum((ord(digit) - 63) << 6 * place for place, digit in enumerate(reversed(digits)))
     bits = nodes * nodes if sign else nodes * (nodes - 1) // 2
-    return (sign, nodes, data) if sign == ":" or len(data) == (bits + 5) // 6 else None
+    if sign != ":" and (len(data) != (bits + 5) // 6 or (data and (ord(data[-1]) - 63) % 2 ** (-bits % 6))):
+        return None  # the last character is padded with zeros
+    return sign, nodes, data
 
 
 def recognises(line: str) -> bool:

@@ -1,17 +1,20 @@
 """Graphs in JSON: node-link and its relatives, Cytoscape, and the layout of the CapsGNN port."""
 
 import json
+import re
 from typing import Any
 
 from capsmodel import limits
+from capsmodel.data.readers import edge_index
 from capsmodel.data.readers.draft import ITEMS, Draft, check_totals
 from capsmodel.data.readers.options import AmbiguousError, Options
 from capsmodel.data.readers.record import Reading, Record, each, numbered
-from capsmodel.data.readers.text import whole
+from capsmodel.data.readers.text import listed, whole
 from capsmodel.errors import InputError
 
+START = re.compile(r'\{\s*["}]|\[\s*[\[{\]]|//.*\s*[\[{]')
 _EDGE_KEYS = ("links", "edges", "adjacency")
-_GRAPH_KEYS = {"nodes", "elements", *_EDGE_KEYS}
+_GRAPH_KEYS = {"nodes", "elements", "edge_index", *_EDGE_KEYS}
 
 
 def _documents(text: str) -> list[Any]:
@@ -71,7 +74,15 @@ def _graphs(value: Any) -> list[Any]:
     if not isinstance(value, dict):
         return []
     if (inner := value.get("graphs", value.get("graph"))) is not None:
-        return inner if isinstance(inner, list) else [inner]
+        graphs = _graphs(inner) if isinstance(inner, dict) and not _is_graph(inner) else inner
+        if not isinstance(graphs, list):
+            return [graphs]
+        # Lists beside the graphs, and as long, say something of each.
+        beside = {k: v for k, v in value.items() if isinstance(v, list) and v is not inner and len(v) == len(graphs)}
+        items = ({"edges": graph} if isinstance(graph, list) else graph for graph in graphs)
+        return [{k: v[n] for k, v in beside.items()} | g if isinstance(g, dict) else g for n, g in enumerate(items)]
+    if value and all(isinstance(part, list) and part and _is_graph(part[0]) for part in value.values()):
+        return [{"set": name} | graph if _is_graph(graph) else graph for name, part in value.items() for graph in part]
     if value and all(isinstance(row, list | dict) and all(str(end) in value for end in row) for row in value.values()):
         edges = [{"source": node, "target": end} for node, row in value.items() for end in row]
         return [{"nodes": list(value), "edges": edges}]  # each node with its neighbours
@@ -104,6 +115,7 @@ def _graph(graph: Any, options: Options) -> Record:
     fields, nodes, edges = _parts(graph)
     check_totals(1, len(nodes), len(edges))
     directed = fields.get("directed") if isinstance(fields.get("directed"), bool) else None
+    fields = {k: v[0] if k in ("y", "target") and isinstance(v, list) and len(v) == 1 else v for k, v in fields.items()}
     draft = Draft(fields={k: v for k, v in fields.items() if not isinstance(v, list)}, directed=directed)
     if edges and all(isinstance(edge, list) and len(edge) == len(edges) > 2 for edge in edges) and not nodes:
         if options.layout is None:
@@ -118,6 +130,7 @@ def _graph(graph: Any, options: Options) -> Record:
         values = _flat(node) if isinstance(node, dict) else {"id": node}
         draft.node(_id(values.pop("id" if "id" in values else "key", position)), values)
     labels: Any = graph.get("labels", graph.get("features", {})) if isinstance(graph, dict) else {}
+    labels = labels if isinstance(labels, dict | list) else {}  # a single value is the graph's
     for node, label in labels.items() if isinstance(labels, dict) else enumerate(labels):
         draft.nodes[str(node)] = draft.nodes.get(str(node), {}) | {"labels": str(label)}
     for edge in edges:
@@ -159,15 +172,12 @@ def read(text: str, options: Options) -> Reading:
     documents = _documents(text.strip())
     graphs = _graphs(documents[0] if len(documents) == 1 else documents)
     if not graphs:
-        raise InputError('The JSON holds no graph: it has no "nodes", "edges" or "elements".')
+        keys = [repr(name) for name in documents[0]] if isinstance(documents[0], dict) else []
+        seen = f" It has {listed(keys)}." if keys else ""
+        raise InputError(f'The JSON holds no graph: it has no "nodes", "edges", "elements" or "edge_index".{seen}')
+    if isinstance(graphs[0], dict) and "edge_index" in graphs[0]:
+        return edge_index.read(graphs)
     cytoscape = '"elements"' in text or (isinstance(graphs[0], list) and '"data"' in text)
-    kind = (
-        "Cytoscape"
-        if cytoscape
-        else "Node-link"
-        if '"nodes"' in text
-        else "CapsGNN"
-        if '"labels"' in text
-        else "Edge list"
-    )
+    kinds = {"Cytoscape": cytoscape, "Node-link": '"nodes"' in text, "CapsGNN": '"labels"' in text, "Edge list": True}
+    kind = next(kind for kind, fits in kinds.items() if fits)
     return Reading(f"{kind} JSON", each(numbered("graph", graphs), one))

@@ -56,8 +56,8 @@ def _merit(name: str, records: Sequence[Record], expected: frozenset[str]) -> tu
     )
 
 
-def _choose(records: Sequence[Record], options: Options) -> str | None:
-    names = list(dict.fromkeys(name for record in records for name in record.columns))
+def _choose(records: Sequence[Record], options: Options, measures: Sequence[str]) -> str | None:
+    names = list(dict.fromkeys(name for record in records for name in record.columns if name not in measures))
     merits = {name: merit for name in names if (merit := _merit(name, records, options.expected_labels))}
     return max(merits, key=merits.__getitem__, default=None)
 
@@ -84,9 +84,11 @@ def apply(reading: Reading, options: Options) -> Reading:
     alike: dict[frozenset[str], list[Record]] = {}
     for record in reading.records:
         alike.setdefault(frozenset(record.columns), []).append(record)
-    chosen = {names: wanted or _choose(records, options) for names, records in alike.items()}
-    common = wanted or _choose(reading.records, options)
+    chosen = {names: wanted or _choose(records, options, reading.attribute_names) for names, records in alike.items()}
+    common = wanted or _choose(reading.records, options, reading.attribute_names)
     chosen = {names: common if common in names else own for names, own in chosen.items()}
+
+    attribute_names = reading.attribute_names or options.attributes
 
     def finish(record: Record) -> Record:
         if (graph := record.graph) is None:
@@ -97,7 +99,7 @@ def apply(reading: Reading, options: Options) -> Reading:
             graph = replace(graph, labels=graph.node_ids, atoms=None, smiles=None)
         elif wanted == NO_LABEL:
             graph = replace(graph, labels=None, atoms=None, smiles=None)
-        if (attributes := _attributes(record, options.attributes)) is not None:
+        if (attributes := _attributes(record, attribute_names)) is not None:
             graph = replace(graph, attributes=attributes)
         return replace(record, graph=graph)
 
@@ -114,9 +116,8 @@ def apply(reading: Reading, options: Options) -> Reading:
         notes.append(
             "The nodes have no labels." + " All graphs have the same nodes: --label name tells them apart." * shared
         )
-    if unused := [repr(name) for name in choices if repr(name) not in used and name not in options.attributes]:
+    if unused := [repr(name) for name in choices if repr(name) not in used and name not in attribute_names]:
         notes.append(f"Node attributes not used: {listed(unused, 8)}.")
-    attribute_names = reading.attribute_names or options.attributes
     return replace(
         reading,
         records=records,

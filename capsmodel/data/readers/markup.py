@@ -5,7 +5,7 @@ from xml.etree.ElementTree import ParseError
 from xml.parsers.expat import errors
 
 from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import fromstring
+from defusedxml.ElementTree import DefusedXMLParser
 
 from capsmodel import limits
 from capsmodel.data.readers import gexf, graphml
@@ -16,20 +16,26 @@ from capsmodel.errors import InputError
 _ENDS_EARLY = (errors.XML_ERROR_NO_ELEMENTS, errors.XML_ERROR_UNCLOSED_TOKEN, errors.XML_ERROR_UNCLOSED_CDATA_SECTION)
 
 
-def read(text: str) -> Reading:
-    if re.search(r"<(!doctype )?html", text[:1000], re.I):
+def read(content: bytes, encoding: str | None = None) -> Reading:
+    """`encoding` overrules the one that the file declares."""
+    if re.search(rb"<(!doctype )?html", content[:1000], re.I):
         raise InputError("The file is a web page (HTML), not graph data. Download the raw file.")
-    graphs = sum(text.count(f"<graph{after}") for after in " >\n\t")
-    check_totals(graphs, text.count("<node "), text.count("<edge "))
-    limits.check(text.count("<"), ITEMS, "XML tags")
+    graphs = sum(content.count(b"<graph%c" % after) for after in b" >\r\n\t")
+    check_totals(graphs, content.count(b"<node "), content.count(b"<edge "))
+    limits.check(content.count(b"<"), ITEMS, "XML tags")
     try:
-        root = fromstring(text.lstrip())
+        parser = DefusedXMLParser(encoding=encoding)
+        parser.feed(content.lstrip())
+        root = parser.close()
     except DefusedXmlException as error:
         raise InputError("The XML declares entities, which can expand without bound and are refused.") from error
     except ParseError as error:
         if str(error).startswith(_ENDS_EARLY):
             raise InputError(f"The XML is incomplete: it is cut short at line {error.position[0]}.") from error
-        raise InputError(f"The XML is malformed: {error}.") from error
+        advice = "" if content.isascii() else " If it is not in the encoding that it declares, give --encoding."
+        raise InputError(f"The XML is malformed: {error}.{advice}") from error
+    except (ValueError, LookupError) as error:
+        raise InputError("The XML declares an encoding that its parser lacks. Name it with --encoding.") from error
     for element in root.iter():  # writers disagree on namespaces, and none is needed to tell the tags apart
         element.tag = element.tag.rpartition("}")[2]
     if root.tag not in ("graphml", "gexf"):

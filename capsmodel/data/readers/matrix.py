@@ -11,8 +11,8 @@ from capsmodel.arrays import Array
 from capsmodel.data.readers.draft import CELLS, from_arcs
 from capsmodel.data.readers.options import AmbiguousError, Options
 from capsmodel.data.readers.record import Reading
-from capsmodel.data.readers.table import TOTALS, Row, Table
-from capsmodel.data.readers.text import key, number, whole
+from capsmodel.data.readers.table import TOTALS, Row, Table, cell
+from capsmodel.data.readers.text import is_missing, key, number, whole
 from capsmodel.errors import InputError
 
 TITLE_ROWS = 8
@@ -20,12 +20,19 @@ SMALL = 4  # up to this many rows, a square of numbers may as well be edges with
 
 
 def _value(text: str) -> float:
+    """Infinity for NaN, Inf and their like, which may stand on the diagonal; NaN for a word."""
     value = {"": 0.0, "false": 0.0, "true": 1.0}.get(text.lower(), number(text))
-    return np.nan if value is None or abs(value) > 3e38 else value
+    if value is None:
+        return np.inf if is_missing(text) else np.nan
+    return value if abs(value) < 3e38 else np.inf
+
+
+def _is_word(text: str) -> bool:
+    return not np.isfinite(_value(text))
 
 
 def _square(rows: Sequence[Row], skip: int, sparse: bool = False) -> Array | None:
-    """The numbers after `skip` cells of each row, if they make a square. NaN stands for other text.
+    """The numbers after `skip` cells of each row, if they make a square.
 
     Empty cells are zeros. Only a `sparse` square may have nothing in its whole last column.
     """
@@ -38,24 +45,51 @@ def _square(rows: Sequence[Row], skip: int, sparse: bool = False) -> Array | Non
     return values if np.isnan(values).mean() < 0.1 else None
 
 
-def _find(rows: Sequence[Row]) -> tuple[Array, Row | None, Row | None] | None:
+def _starts_with_data(rows: Sequence[Row], square: Array, options: Options) -> bool:
+    """Whether the first row and column of a square of numbers are a node's weights, and not the nodes' numbers.
+
+    They are equal in both cases, if the matrix is symmetric.
+    """
+    if np.isnan(square[0]).any() or np.isnan(square[:, 0]).any():
+        return False
+    corner = rows[0][0]
+    if number(corner) is None and any(cell(row, k) != corner for k, row in enumerate(rows)) and not corner.isalpha():
+        return False  # an empty corner above a diagonal that is not empty
+    names = square[1:, 0]
+    distinct = len(set(names)) == len(names) and sorted(names) == sorted(square[0, 1:])
+    if not (distinct and np.isfinite(names).all() and not (names % 1).any()):
+        return bool(corner) or not any(cell(row, k) for k, row in enumerate(rows))
+    if options.header is not None:
+        return not options.header
+    counting = names.min() in (0, 1) and names.max() - names.min() == len(names) - 1
+    if not corner and counting:
+        return False
+    if number(corner) is None and np.isfinite(square.diagonal()[1:]).all() and corner:
+        return False  # NaN in the corner alone
+    inner = square[1:, 1:]
+    if not corner or (len(names) > SMALL and (counting or np.isin(inner[np.isfinite(inner)], (0, 1)).all())):
+        question = "The first row and column of the matrix could be the numbers of its nodes, or weights."
+        raise AmbiguousError(question, "header", {"Numbers of nodes": True, "Weights": False})
+    return True
+
+
+def _find(rows: Sequence[Row], options: Options) -> tuple[Array, Row | None, Row | None] | None:
     """The square that ends the table, with the names of its columns and of its rows."""
+    if (square := _square(rows, 0)) is not None and _starts_with_data(rows, square, options):
+        return square, None, None
     head, body = rows[0], rows[1:]
     names = tuple(whole(row[0]) for row in body)
     heading = tuple(map(whole, head[-len(body) :]))
     if len(head) - len(body) in (0, 1) and (square := _square(body, 1, sparse=len(head) > len(body))) is not None:
-        renamed = not head[0] or np.isnan(_value(head[0])) or (len(head) == len(body) == len(set(names)))
-        if sorted(heading) == sorted(names) and (renamed or len(set(names)) == len(names) > SMALL):
+        if sorted(heading) == sorted(names):
             return square, heading, names
         if not head[0] and len(head) > len(body) > 2:
             return square, heading, names
-    if not np.isnan(_value(head[0])) and head[0] and (square := _square(rows, 0)) is not None:
-        return square, None, None
     counting = heading in (tuple(map(str, range(first, first + len(body)))) for first in (0, 1))
-    named = counting or all(np.isnan(_value(text)) for text in head)
+    named = counting or all(map(_is_word, head)) or bool(options.header)
     if len(head) == len(body) and named and (square := _square(body, 0)) is not None:
         return square, heading, None
-    if len(rows) > 2 and all(np.isnan(_value(row[0])) for row in rows) and (square := _square(rows, 1)) is not None:
+    if len(rows) > 2 and all(_is_word(row[0]) for row in rows) and (square := _square(rows, 1)) is not None:
         return None if np.isnan(square[0]).any() else (square, None, tuple(row[0] for row in rows))
     return None
 
@@ -85,6 +119,13 @@ def _is_something_else(square: Array, bare: bool) -> bool:
     return not (symmetric and hollow)
 
 
+def _is_cut_triangle(rows: Sequence[Row], square: Array) -> bool:
+    """Such a triangle has an empty row and column, which are gone from the table: what is left looks square."""
+    upper = not any(any(row[:k]) for k, row in enumerate(rows))
+    lower = all(len(row) <= k + 1 for k, row in enumerate(rows))
+    return (upper or lower) and len(set(square.diagonal())) > 1
+
+
 def read(table: Table, options: Options) -> Reading | None:
     """None for a table that is no matrix."""
     if len(table.rows) > 2 * max(map(len, table.rows[:1000])) + TITLE_ROWS:
@@ -92,20 +133,25 @@ def read(table: Table, options: Options) -> Reading | None:
     table = _without_totals(table)
     for start in range(min(TITLE_ROWS, len(table.rows))):
         rows = table.rows[start:]
-        if (found := _find(rows)) is not None:
+        if (found := _find(rows, options)) is not None:
             break
-        if len(rows[0]) > 1 and all(number(text) is not None for text in rows[0] if text):
+        values = rows[0][len(rows[0]) > 2 :]  # after what may be a name
+        if len(values) > 1 and not any(np.isnan(_value(text)) for text in values):
             return None  # a row of numbers is no title
     else:
         return None
     square, columns, names = found
-    if options.layout is None and not (columns and names) and _is_something_else(square, bare=not (columns or names)):
-        return None
-    if len(faults := np.argwhere(np.isnan(square))):
-        line = table.numbers[-len(square) :][faults[0][0]]
-        raise InputError(f"Row {line} of the adjacency matrix has a cell that is not a number.")
     if columns and names and columns != names:
         square = _align(square, columns, names)
+    np.fill_diagonal(square, np.nan_to_num(square.diagonal(), nan=np.nan, posinf=0))
+    if options.layout is None and not (columns and names) and _is_something_else(square, bare=not (columns or names)):
+        return None
+    if len(faults := np.argwhere(~np.isfinite(square))):
+        line, position = table.numbers[-len(square) :][faults[0][0]], faults[0][1]
+        where = repr(known[position]) if (known := names or columns) else position + 1
+        raise InputError(f"Row {line} of the adjacency matrix has a cell that is not a number, in column {where}.")
+    if not (columns or names) and _is_cut_triangle(rows, square):
+        raise InputError("The table is a triangle of numbers without its diagonal. Write the whole matrix.")
     limits.check(int(np.count_nonzero(square)) // 2, limits.EDGES, "edges in one graph")
     names = names or columns
     ids = names if names and len(set(names)) == len(names) else None

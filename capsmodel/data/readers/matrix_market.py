@@ -12,6 +12,7 @@ from capsmodel.data.readers.record import Reading
 from capsmodel.errors import InputError
 
 START = re.compile(r"\s*%+ ?MatrixMarket", re.I)
+_NO_NUMBER = re.compile(r"(?<!\S)(?![-+]?(?:\d++\.?\d*+|\.\d++)(?:[dDeE][-+]?\d++)?(?!\S))\S+", re.ASCII)
 
 
 def read(text: str) -> Reading:
@@ -28,8 +29,12 @@ def read(text: str) -> Reading:
     limits.check(entries // (2 if "general" in kind else 1) if sizes[3] else 0, limits.EDGES, "edges in one graph")
     if entries > body.count("\n"):  # before scipy makes room for them
         raise InputError(f"The Matrix Market file is cut short: it promises {entries:,} entries.")
-    if re.search(r"[^\d\s.eE+-]", body, re.ASCII):
-        raise InputError("The Matrix Market file has an entry that is not a number.")
+    if odd := _NO_NUMBER.search(body):
+        raise InputError(f"The Matrix Market file has an entry that is not a number: {odd[0][:30]!r}.")
+    # scipy takes no Fortran exponents or plus signs, and passes over what the banner does not announce.
+    body = re.sub(r"(?<!\S)\+", "", body.translate(str.maketrans("dD", "ee")))
+    valued = len(body[sizes.end() :].partition("\n")[0].split()) > 2
+    kind = ["real" if word == "integer" or (word == "pattern" and valued) else word for word in kind]
     try:
         matrix = scipy.sparse.coo_array(
             scipy.io.mmread(io.StringIO(f"%%MatrixMarket {' '.join(kind)}\n{body}"), spmatrix=False)

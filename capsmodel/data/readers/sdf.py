@@ -10,7 +10,8 @@ from capsmodel.errors import InputError
 
 START = re.compile(r"^[ \d]{6}.{0,40}V[23]000[ \t]*$|^M  END", re.M)
 _COUNTS = re.compile(r"^[ \d]{6}.{0,40}V[23]000[ \t]*$|^[ \d]{6,39}\n(?= *-?\d+\.\d+ )", re.M)
-_FIELD = re.compile(r"^>[^<\n]*<([^>\n]*)>.*\n((?:[^\S\n]*\S.*\n?)*)", re.M)
+# A value ends at a blank line, and may itself start with ">". Where the blank line is lost, a heading ends it too.
+_FIELD = re.compile(r"^>[^<\n]*<(.*)>.*\n((?:(?!>[ \d]+<.+>)[^\S\n]*\S.*\n?)*)", re.M)
 
 
 def read(text: str, options: Options) -> Reading:
@@ -22,6 +23,8 @@ def read(text: str, options: Options) -> Reading:
         structure, end, data = block.partition("\nM  END")
         if not end or not (counts := _COUNTS.search(structure)):
             raise InputError("The molecule is cut short: it needs a counts line and a closing M  END.")
+        if "\nM  END" in data:
+            raise InputError("Several molecules run together: each must end in a line of $$$$.")
         limits.check(structure.count("\n") // 4, molecules.ATOMS, "atoms in one molecule")
         # Counted back from the counts line, since blank lines of the header get lost in copying.
         title = ["", "", "", *structure[: counts.start()].split("\n")][-4]

@@ -1,9 +1,10 @@
-"""Molecules as SMILES: a line each, or a column of a table."""
+"""Molecules as SMILES, CXSMILES or InChI: a line each, or a column of a table."""
 
 from dataclasses import replace
 from itertools import takewhile
 
 from capsmodel import limits
+from capsmodel.data.graph import Graph
 from capsmodel.data.readers.edge_header import SOURCES, TARGETS
 from capsmodel.data.readers.options import AmbiguousError, Options
 from capsmodel.data.readers.record import Reading, Record
@@ -16,21 +17,38 @@ _NAMES = ("name", "compoundname", "moleculename", "title", "id", "compoundid", "
 
 
 def _is_smiles(text: str) -> bool:
-    if not SMILES_LIKE.fullmatch(text) or (text.isalpha() and text.islower()):  # such as "bob"
+    if text.startswith("InChI="):
+        return True
+    if not SMILES_LIKE.fullmatch(text.partition(" |")[0]) or (text.isalpha() and text.islower()):  # such as "bob"
         return False
     from capsmodel.data.molecules import parse_smiles  # an edge list seldom gets this far
 
     return parse_smiles(text) is not None
 
 
-def _by_name(table: Table, wanted: str | None) -> tuple[int, int] | None:
-    """The header's row and the column that it names as SMILES."""
+def _molecule(text: str, name: str, options: Options) -> Graph:
+    from rdkit import Chem, rdBase
+
+    from capsmodel.data import molecules
+
+    if not text.startswith("InChI="):
+        return molecules.from_smiles(text, name, options.cleaning)
+    limits.check(len(text), 20 * molecules.ATOMS, "characters in one InChI")
+    with rdBase.BlockLogs():
+        molecule = Chem.MolFromInchi(text, logLevel=None) if text.isascii() else None
+    if molecule is None:
+        raise InputError(f"{text[:60]!r} is not a valid InChI.")
+    return molecules.from_molecule(molecule, name, options.cleaning)
+
+
+def _by_name(table: Table, wanted: str | None, notation: str) -> tuple[int, int] | None:
+    """The header's row and the column that it names for this notation."""
     above = takewhile(lambda row: not any(len(text) > 2 and _is_smiles(text) for text in row), table.rows[:HEAD])
     found = [
-        (key(name) == "smiles", len(row), -start, name)
+        (key(name) == notation, len(row), -start, name)
         for start, row in enumerate(table.rows[:HEAD] if wanted else above)
         for name in row
-        if (key(name) == key(wanted) if wanted else "smiles" in key(name))
+        if (key(name) == key(wanted) if wanted else notation in key(name) and not key(name).endswith("key"))
     ]
     if not found:
         if wanted:
@@ -41,7 +59,7 @@ def _by_name(table: Table, wanted: str | None) -> tuple[int, int] | None:
     if len(names) > 1 and not all(key(name).startswith(("canonical", "isomeric", "connectivity")) for name in names):
         raise AmbiguousError("Several columns hold SMILES.", "smiles", {name: name for name in names})
     row = table.rows[start]
-    return start, row.index(names[0]) + len(table.below(start).header()) - len(row)
+    return start, row.index(names[0]) + table.below(start).has_row_numbers()
 
 
 def _by_content(table: Table, certain: bool) -> tuple[int, int] | None:
@@ -65,9 +83,11 @@ def read(table: Table, options: Options, certain: bool) -> Reading | None:
         table = replace(table, rows=[(text,) for text in table.rows[0]], numbers=[*table.numbers] * len(table.rows[0]))
     certain = certain or all(len(row) == 1 for row in table.rows[:HEAD])
     headed = True
-    if (found := _by_name(table, options.smiles)) is None:
+    if (found := _by_name(table, options.smiles, "smiles")) is None:
         if table.find(SOURCES, TARGETS) is not None:
             return None
+        found = _by_name(table, None, "inchi")
+    if found is None:
         if (found := _by_content(table, certain)) is None:
             if not (certain and SMILES_LIKE.match(table.rows[0][0])):
                 return None
@@ -86,26 +106,25 @@ def read(table: Table, options: Options, certain: bool) -> Reading | None:
     name = column(tuple(text * (k != position) for k, text in enumerate(header)), _NAMES)
     name = next((k for k, text in enumerate(header) if key(text).endswith("id")), None) if name is None else name
 
-    from capsmodel.data.molecules import from_smiles
-
     def one(row: Row, line: int) -> Record:
         if table.spaced and len(row) > len(header):  # the spaces were part of the name
             at = len(header) - 1 if name is None else name
             end = at + len(row) - len(header) + 1
             row = (*row[:at], " ".join(row[at:end]), *row[end:])
-        fields = {text: cell(row, k) for k, text in enumerate(header)}
+        fields = {text: cell(row, k) for k, text in enumerate(header) if k < max(len(row), len(table.rows[0]))}
         record = Record(None, place=f"row {line}", fields=fields)
         if len(row) > len(header):
             extra = {f"column {k + 1}": row[k] for k in range(len(header), len(row))}
             return replace(record, fields=fields | extra, error="The row has more cells than the header.")
         try:
             text = cell(row, position)
-            return replace(record, graph=from_smiles(text, cell(row, name) or text, options.cleaning))
+            return replace(record, graph=_molecule(text, cell(row, name) or text, options))
         except InputError as error:
             return replace(record, error=str(error))
 
     notes = (*table.notes, f"Molecules are in the column {header[position]!r}.") if headed else table.notes
-    return Reading("SMILES", tuple(map(one, rows, numbers)), notes)
+    kind = "InChI" if cell(rows[0], position).startswith("InChI=") else "SMILES"
+    return Reading(kind, tuple(map(one, rows, numbers)), notes)
 
 
 def _made_up_header(table: Table, position: int) -> Row:

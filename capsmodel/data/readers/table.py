@@ -1,25 +1,20 @@
-"""Delimited text and Excel sheets as rows of text, before anything is known of what they hold."""
+"""Rows of text, before anything is known of what they hold."""
 
-import csv
-import io
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import compress, islice
+from itertools import compress, pairwise
 from typing import TypeAlias
 
 from capsmodel import limits
-from capsmodel.data.readers.draft import CELLS, ITEMS
 from capsmodel.data.readers.text import clean, key, listed
-from capsmodel.errors import InputError
 
 Row: TypeAlias = tuple[str, ...]
 HEAD = 30  # a header is looked for in this many rows
 SMILES_LIKE = re.compile(r"(?=[A-Za-z\[*])(?:Br|Cl|[BCNOPSFIbcnops*\d=#$:/\\().%-]|\[[^\]\s]{1,20}\])++")
 TOTALS = ("total", "totals", "grandtotal", "sum")
-_COMMENT = ("#", "%", "//")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +23,14 @@ class Table:
 
     rows: Sequence[Row]
     numbers: Sequence[int]  # where each row stands in the file, from 1
-    spaced: bool = False  # cells were divided at spaces, so the last may have been cut in pieces
+    separator: str = ""  # none in a sheet
     notes: tuple[str, ...] = ()
+    widths: Mapping[int, int] = field(default_factory=dict)  # of the top rows by their numbers, with their empty cells
+
+    @property
+    def spaced(self) -> bool:
+        """Cells were divided at spaces, so the last may have been cut in pieces."""
+        return self.separator == " "
 
     def find(self, *wanted: Collection[str]) -> int | None:
         """The first row with a column name from each of `wanted`."""
@@ -50,11 +51,31 @@ class Table:
     def keeping(self, kept: Sequence[bool]) -> "Table":
         return replace(self, rows=list(compress(self.rows, kept)), numbers=list(compress(self.numbers, kept)))
 
+    def has_row_numbers(self) -> bool:
+        """R writes no name above them."""
+        width, body = len(self.rows[0]), self.rows[1 : HEAD + 1]
+        if not body or self.widths.get(self.numbers[0], width) > width:
+            return False
+        if not all(len(row) == width + 1 and row[0].isdecimal() and len(row[0]) < 10 for row in body):
+            return False
+        return body[0][0] == "1" if len(body) == 1 else all(int(a[0]) < int(b[0]) for a, b in pairwise(body))
+
+    def _unnamed_columns(self) -> int:
+        """How many follow the header. Other long rows may have a separator inside a cell, such as a decimal comma."""
+        width, widest = len(self.rows[0]), max(map(len, self.rows))
+        if self.separator in ("", "\t"):
+            return min(widest - width, 100 * width)
+        if declared := min(widest, self.widths.get(self.numbers[0], width)) - width:
+            return declared
+        cut_number = any(
+            len(row) > width and row[width].isdecimal() and row[width - 1].lstrip("-").isdecimal() for row in self.rows
+        )
+        alike = len(self.rows) > 3 and all(len(row) == widest for row in self.rows[1:])
+        return widest - width if alike and not self.spaced and not (cut_number and self.separator == ",") else 0
+
     def header(self) -> Row:
-        """The first row as distinct column names. R writes none above its row numbers."""
-        first, body = self.rows[0], self.rows[1:]
-        if body and all(len(row) == len(first) + 1 and row[0] == str(n) for n, row in enumerate(body[:HEAD], 1)):
-            first = ("", *first)
+        """The first row as distinct column names, with made-up ones for the columns that have none."""
+        first = ("", *self.rows[0]) if self.has_row_numbers() else self.rows[0] + ("",) * self._unnamed_columns()
         counts = Counter(first)
         return tuple(
             name if name and counts[name] == 1 else f"{name or 'column'} {n}" for n, name in enumerate(first, 1)
@@ -71,7 +92,8 @@ def cell(row: Row, position: int | None) -> str:
     return row[position] if position is not None and position < len(row) else ""
 
 
-def _collect(lines: Iterable[Sequence[str]], spaced: bool = False) -> Table:
+def collect(lines: Iterable[Sequence[str]], separator: str = "") -> Table:
+    widths = {}
     rows, numbers, tidy = [], [], lru_cache(2 * limits.NODES)(clean)  # equal cells share their memory
     for number, line in enumerate(lines, 1):
         if len(line) > limits.NODES:
@@ -82,85 +104,9 @@ def _collect(lines: Iterable[Sequence[str]], spaced: bool = False) -> Table:
         if row:
             rows.append(row)
             numbers.append(number)
+            if len(rows) <= HEAD:
+                widths[number] = len(line)
     margin = min((next(k for k, text in enumerate(row) if text) for row in rows[:HEAD]), default=0)
     if margin and not any(any(row[:margin]) for row in rows):
-        rows = [row[margin:] for row in rows]
-    return Table(rows, numbers, spaced)
-
-
-def _cells(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
-    if separator == " ":
-        lines = (line.strip().replace("\t", " ") for line in lines)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
-
-
-def _separator(sample: list[str]) -> str:
-    """The one that divides most lines into the same number of cells."""
-    sample = [re.sub(r'"[^"]*"?', "quoted", line) for line in sample]
-    spaced = [line.split(" ")[0] for line in sample if re.match(r"[^\s,;]+ +[^\s,;][^\t]*$", line)]
-    named_smiles = sum(len(word) > 3 and bool(SMILES_LIKE.fullmatch(word)) for word in spaced)
-    decimal_commas = sum(bool(re.fullmatch(r"([^\s,;]+ +){2}[\d ,-]+\n?", line)) for line in sample)
-    if 2 * max(named_smiles, decimal_commas) > len(sample):
-        return " "
-
-    def fit(separator: str) -> float:
-        widths = Counter(len(row) for row in _cells(sample, separator) if len(row) > 1)
-        # Spaces also stand inside cells, so they win only where most lines have no other separator.
-        return 0.5 * len(sample) if separator == " " else (widths.total() + max(widths.values(), default=0) / 100)
-
-    return max("\t;,| ", key=fit)
-
-
-def from_text(text: str) -> Table:
-    limits.check(text.count("\n"), ITEMS, "lines")
-    declared = re.match(r'"?sep=(.)"?[,;]*\n', text)
-    text = text[declared.end() - 1 :] if declared else text
-    if re.match(r"\s*\([^()\n]*,[^()\n]*\),?\n", text):  # a Python tuple on each line
-        text = re.sub(r"[()']", "", text)
-    comments, separator = 0, ""
-
-    def lines() -> Iterator[str]:
-        nonlocal comments
-        started = False
-        for line in io.StringIO(text):
-            # Below the top of a CSV file, "#tag" is a value.
-            if line.lstrip().startswith(_COMMENT) and not (started and separator in ",;" and line[1:2].strip()):
-                comments += 1
-                # A header may be written as a comment.
-                line = line.lstrip("#% ") if not started and re.match(r"[#% ]+smiles[\s,;]", line, re.I) else ""
-            started = started or bool(line.strip())
-            yield line
-
-    try:
-        sample = [line[:10_000] for line in islice(filter(str.strip, lines()), 2 * HEAD)]
-        comments, separator = 0, declared[1] if declared else _separator(sample)
-        if separator != " " and text.count('"') % 2 and re.search(rf'(^|{re.escape(separator)})"[^"]*\Z', text, re.M):
-            line = text.count("\n", 0, text.rindex('"')) + 1
-            raise InputError(f"A quotation mark in line {line} is never closed.")
-        table = _collect(_cells(lines(), separator), separator == " ")
-    except csv.Error as error:
-        raise InputError(f"The file is not a table: {error}.") from error
-    return replace(table, notes=(f"Comment lines skipped: {comments:,}.",) if comments else ())
-
-
-def from_workbook(content: bytes) -> dict[str, Table]:
-    """Every visible sheet that holds something, by name."""
-    import openpyxl
-
-    def texts(rows: Iterable[Sequence[object]]) -> Iterator[list[str]]:
-        cells = 0
-        for row in rows:
-            limits.check(cells := cells + len(row) + 1, CELLS // 10, "cells in one sheet")
-            yield ["" if value is None else str(value) for value in row]
-
-    try:
-        tables = {}
-        for sheet in openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets:
-            sheet.reset_dimensions()  # some writers declare them wrongly
-            if sheet.sheet_state == "visible":
-                tables[sheet.title] = _collect(texts(sheet.iter_rows(values_only=True)))
-    except InputError:
-        raise
-    except Exception as error:  # openpyxl has no error of its own for a damaged file
-        raise InputError("The Excel workbook is damaged.") from error
-    return {name: table for name, table in tables.items() if table.rows}
+        rows, widths = [row[margin:] for row in rows], {line: width - margin for line, width in widths.items()}
+    return Table(rows, numbers, separator, widths=widths)

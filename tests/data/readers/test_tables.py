@@ -98,7 +98,7 @@ def test_an_ambiguous_table_asks_and_takes_the_answer(text, option, answers):
         ("source,target\n", "no edges"),
         ("# nothing\n", "empty"),
         ('a,b\n"b,c\nc,d', "line 2 is never closed"),
-        ("digraph G {\na -> b\n}", "DOT"),
+        ("p edge 2 1\ne 1 2", "DIMACS"),
     ],
 )
 def test_what_only_resembles_a_graph_is_refused(text, cause):

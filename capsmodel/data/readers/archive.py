@@ -96,7 +96,7 @@ def _files_in(folder: Path) -> Iterator[Path]:
 
 def on_disk(paths: Sequence[Path]) -> Archive:
     """These files and all that these folders hold, named from the folder that they share."""
-    given = [Path(os.path.abspath(path)) for path in paths]
+    given = [Path(os.path.normpath(path.absolute())) for path in paths]
     sizes = {path: path.stat().st_size for path in given if not path.is_dir()}
     limits.check(sum(sizes.values()), limits.UPLOAD_BYTES, "bytes")
     inside = (file for path in given if path.is_dir() for file in _files_in(path))

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from capsmodel import limits
+from capsmodel import limits, progress
 from capsmodel.data.readers import arrays, descriptions, dgl, edges, formats, ogb, tu, workbook
 from capsmodel.data.readers.archive import Archive, gunzip, open_archive, stem
 from capsmodel.data.readers.descriptions import NODE_FILE, Descriptions
@@ -63,7 +63,7 @@ class Bundle:
         elif depth > 1:
             raise InputError("The zip is nested too deeply in other zips.")
         else:
-            for member in archive.names:
+            for member in progress.track(archive.names, "Reading files"):
                 path = f"{name}/{member}" if depth else member
                 if _PAPERWORK.search(path):
                     self.skipped.append(path)
@@ -100,7 +100,7 @@ class Bundle:
             self.parts[name], tables = formats.read_table(table, name, self.options), {}
         pairs = _pair(tables)
         node_tables = set(pairs.values())
-        for name, table in tables.items():
+        for name, table in progress.track(tables.items(), "Reading tables"):
             if name in node_tables:
                 del self.parts[name]
                 continue

@@ -1,4 +1,4 @@
-"""Tables that say something of each graph in the files beside them, such as its class. Their content gives them away."""
+"""Tables that say something of each graph in the files beside them, such as its class, known by their content."""
 
 import re
 from collections.abc import Iterator, Mapping

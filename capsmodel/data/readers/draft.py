@@ -73,7 +73,7 @@ def from_arcs(
     if symmetric and weights is not None:
         symmetric = np.allclose(weights[forwards], weights[backwards], rtol=1e-4)
     columns = {**({} if weights is None else {weight_name: weights}), **(edge_columns or {})}
-    links = Links(ends.astype(np.int32), columns)
+    links = Links(ends.astype(np.int32), columns, mirrored=symmetric)
     return from_pairs(nodes, links, {REPEATS: 0, **(changes or {})}, directed=not symmetric, **rest)
 
 

@@ -15,17 +15,7 @@ from capsmodel.data.readers.text import is_missing, key, listed, number, whole
 from capsmodel.errors import InputError
 
 NODE_IDS = ("id", "nodeid", "node", "vertex", "vertexid", "name", "sharedname", "key", "index")
-GRAPH_IDS = (
-    "graphid",
-    "graph",
-    "graphname",
-    "networkid",
-    "moleculeid",
-    "subjectid",
-    "subject",
-    "moleculename",
-    "molid",
-)
+GRAPH_IDS = ("graphid", "graph", "graphname", "networkid", "subjectid", "moleculeid", "moleculename", "molid")
 
 
 def is_node_table(table: Table) -> bool:

@@ -40,7 +40,7 @@ _BINARY = {
     rb"\xd0\xcf\x11\xe0": "an old Office document. Save it as .xlsx or CSV",
     rb"\x80[\x02-\x05]": PICKLE,
     rb"\x89HDF|PAR1\x15": "HDF5 or Parquet, which is not read. Save it as CSV, JSON or .npz",
-    rb"7z\xbc\xaf|Rar!\x1a|BZh\d1AY&|\xfd7zXZ|.{257}ustar *\0": "an archive that is not a zip. Unpack it, or zip its files",
+    rb"7z\xbc\xaf|Rar!\x1a|BZh\d1AY&|\xfd7zXZ|.{257}ustar *\0": "an archive, but not a zip. Unpack it first",
 }
 # Text that would otherwise pass for an edge list.
 _FOREIGN = {

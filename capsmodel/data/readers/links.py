@@ -112,7 +112,8 @@ def apply(reading: Reading, options: Options) -> Reading:
         notes=(*reading.notes, *_notes(records, roles, options)),
         recipe=recipe,
         weight_choices=roles.numeric,
-        orientable=reading.orientable or not all(np.all(links.mutual) for links in listings),
+        orientable=reading.orientable
+        or any(record.directed or (record.links and record.links.oriented) for record in reading.records),
     )
 
 
@@ -131,9 +132,9 @@ def _notes(records: Sequence[Record], roles: Roles, options: Options) -> list[st
     if any(graph.arcs is not None for graph in graphs):
         notes.append("Edges keep their direction.")
     elif any(record.directed for record in records):
-        notes.append("The file's edges are directed, and were read as undirected: --directed keeps their direction.")
-    if roles.weights and graphs and all(2 * g.num_edges == g.num_nodes * (g.num_nodes - 1) > 6 for g in graphs):
-        notes.append("Every pair of nodes is joined: --min-weight or --strongest keeps only the strong edges.")
-    if options.precedent and options.precedent.weight and not roles.weights:
-        notes.append("The dataset's edges have weights, and these have none.")
+        why = ", like the dataset's." if options.precedent else ": --directed keeps their direction."
+        notes.append(f"The file's edges are directed, and were read as undirected{why}")
+    complete = all(2 * graph.num_edges == graph.num_nodes * (graph.num_nodes - 1) > 6 for graph in graphs)
+    if roles.weights and complete and not options.precedent:
+        notes.append("Every pair of nodes is joined: --min-weight or --strongest drops the weak edges.")
     return notes

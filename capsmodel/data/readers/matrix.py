@@ -52,6 +52,8 @@ def _starts_with_data(rows: Sequence[Row], square: Array, options: Options) -> b
     """
     if np.isnan(square[0]).any() or np.isnan(square[:, 0]).any():
         return False
+    if sorted(rows[0]) == sorted(row[0] for row in rows[1:]):
+        return False  # R writes no corner
     corner = rows[0][0]
     if number(corner) is None and any(cell(row, k) != corner for k, row in enumerate(rows)) and not corner.isalpha():
         return False  # an empty corner above a diagonal that is not empty
@@ -75,12 +77,18 @@ def _starts_with_data(rows: Sequence[Row], square: Array, options: Options) -> b
 
 def _find(rows: Sequence[Row], options: Options) -> tuple[Array, Row | None, Row | None] | None:
     """The square that ends the table, with the names of its columns and of its rows."""
+    if len(rows) < 2:
+        return None
     if (square := _square(rows, 0)) is not None and _starts_with_data(rows, square, options):
         return square, None, None
     head, body = rows[0], rows[1:]
     names = tuple(whole(row[0]) for row in body)
     heading = tuple(map(whole, head[-len(body) :]))
-    if len(head) - len(body) in (0, 1) and (square := _square(body, 1, sparse=len(head) > len(body))) is not None:
+    if (
+        len(body) > 1
+        and len(head) - len(body) in (0, 1)
+        and (square := _square(body, 1, sparse=len(head) > len(body))) is not None
+    ):
         if sorted(heading) == sorted(names):
             return square, heading, names
         if not head[0] and len(head) > len(body) > 2:
@@ -119,6 +127,14 @@ def _is_something_else(square: Array, bare: bool) -> bool:
     return not (symmetric and hollow)
 
 
+def _short_row(rows: Sequence[Row], separator: str) -> int | None:
+    """The first row that ends early, unless the matrix is a triangle or writes its zeros as empty cells."""
+    lengths = list(map(len, rows))
+    if not separator or lengths == list(range(lengths[0], lengths[0] + len(rows))) or any("" in row for row in rows):
+        return None
+    return next((k for k, length in enumerate(lengths) if length < max(lengths)), None)
+
+
 def _is_cut_triangle(rows: Sequence[Row], square: Array) -> bool:
     """Such a triangle has an empty row and column, which are gone from the table: what is left looks square."""
     upper = not any(any(row[:k]) for k, row in enumerate(rows))
@@ -141,6 +157,10 @@ def read(table: Table, options: Options) -> Reading | None:
     else:
         return None
     square, columns, names = found
+    if (short := _short_row(rows[-len(square) :], table.separator)) is not None:
+        if not (columns and names):
+            return None
+        raise InputError(f"Row {table.numbers[short - len(square)]} of the adjacency matrix is cut short.")
     if columns and names and columns != names:
         square = _align(square, columns, names)
     np.fill_diagonal(square, np.nan_to_num(square.diagonal(), nan=np.nan, posinf=0))

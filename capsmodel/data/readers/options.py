@@ -1,5 +1,6 @@
 """What readers may be told, and what they ask."""
 
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
@@ -59,7 +60,7 @@ class AmbiguousError(InputError):
     def __init__(self, question: str, option: str, answers: Mapping[str, Any]) -> None:
         self.question, self.option, self.answers = question, option, answers
         flags = [
-            f"--{'' if value else 'no-'}{option}" if isinstance(value, bool) else f"--{option} {value}"
+            f"--{'' if value else 'no-'}{option}" if isinstance(value, bool) else f"--{option} {shlex.quote(value)}"
             for value in answers.values()
         ]
         super().__init__(f"{question} Say which with {' or '.join(flags)}.")

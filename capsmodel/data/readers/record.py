@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from capsmodel import limits
+import numpy as np
+
+from capsmodel import limits, progress
 from capsmodel.arrays import Array
 from capsmodel.data.graph import Graph
 from capsmodel.data.readers.options import NO_LABEL, AmbiguousError
@@ -23,6 +25,11 @@ class Links:
     mutual: Array | bool = False  # (L,): the file says that the edge runs both ways
     rows: Sequence[int] | None = None  # where each edge stands in the file
     headed: bool = False  # in a table whose header names the columns
+    mirrored: bool = False  # every edge is listed both ways
+
+    @property
+    def oriented(self) -> bool:
+        return not (self.mirrored or np.all(self.mutual))
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,4 +98,4 @@ def each(entries: Iterable[tuple[str, T]], read: Callable[[T], Record]) -> tuple
 
 def numbered(noun: str, entries: Sequence[T]) -> Iterable[tuple[str, T]]:
     limits.check(len(entries), limits.GRAPHS, "graphs")
-    return ((f"{noun} {number}", entry) for number, entry in enumerate(entries, 1))
+    return ((f"{noun} {number}", entry) for number, entry in enumerate(progress.track(entries, "Reading graphs"), 1))

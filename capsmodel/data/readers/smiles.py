@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import takewhile
 
-from capsmodel import limits
+from capsmodel import limits, progress
 from capsmodel.data.graph import Graph
 from capsmodel.data.readers.edge_header import SOURCES, TARGETS
 from capsmodel.data.readers.options import AmbiguousError, Options
@@ -124,7 +124,7 @@ def read(table: Table, options: Options, certain: bool) -> Reading | None:
 
     notes = (*table.notes, f"Molecules are in the column {header[position]!r}.") if headed else table.notes
     kind = "InChI" if cell(rows[0], position).startswith("InChI=") else "SMILES"
-    return Reading(kind, tuple(map(one, rows, numbers)), notes)
+    return Reading(kind, tuple(map(one, progress.track(rows, "Reading molecules"), numbers)), notes)
 
 
 def _made_up_header(table: Table, position: int) -> Row:

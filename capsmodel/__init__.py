@@ -13,9 +13,9 @@ _HOMES = {
     "classify": "analysis.predict:classify",
     "from_networkx": "data.convert:from_networkx",
     "from_torch_geometric": "data.convert:from_torch_geometric",
-    "list_runs": "store.runs:list_runs",
+    "list_runs": "store.listing:list_runs",
     "load_dataset": "store.catalogue:load",
-    "open_run": "store.runs:open_run",
+    "open_run": "store.listing:open_run",
     "train": "execution.control:train",
 }
 __all__ = list(_HOMES)

@@ -76,11 +76,12 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write a run and its dataset to one file."""
-    from capsmodel import store, workspace
+    from capsmodel import store
+    from capsmodel.atomic import write_atomically
     from capsmodel.store import archive
 
     file = file or Path(f"{run_id}.zip")
-    workspace.write_atomically(file, archive.export_run(store.open_run(run_id)))
+    write_atomically(file, archive.export_run(store.open_run(run_id)))
     if as_json:
         output.print_json({"run": run_id, "file": str(file)})
     else:

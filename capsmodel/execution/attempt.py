@@ -1,118 +1,98 @@
-"""The worker's side of one fold: it alone reads and writes the fold's files, wherever the fold is fitted."""
+"""One attempt at one fold, in a thread of the worker. It stores the fold's files, wherever its steps run."""
 
-import hashlib
+import errno
 import json
-import shutil
 import time
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Protocol
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
-from capsmodel import workspace
-from capsmodel.arrays import pack, unpack
 from capsmodel.errors import CapsError
-from capsmodel.execution.processes import Message
-from capsmodel.execution.queue import QueuedFold
-from capsmodel.store import datasets, provenance, results
+from capsmodel.execution import steps
+from capsmodel.execution.pool import Executor, StepError
+from capsmodel.execution.queue import Progress, QueuedFold
+from capsmodel.store import datasets, paths, provenance, writing
 from capsmodel.store.runs import Run
+from capsmodel.training.task import Epoch, Stopped, Task
 
 
-class FoldProcess(Protocol):
-    """The way to a process that fits a fold, here or on a cluster."""
-
-    def send(self, message: Message) -> None: ...
-
-    def close(self) -> None:
-        """End the fold at once."""
+def fold_seed(seed: int, fold: int) -> int:
+    return int(np.random.SeedSequence([seed, fold]).generate_state(1)[0] >> 1)
 
 
-def prepared_file(entry: QueuedFold) -> Path:
-    return workspace.cache("prepared") / f"{entry.preparation}.safetensors"
+class Attempt(Task):
+    def __init__(self, queued: QueuedFold, run: Run) -> None:
+        self.queued, self.run = queued, run
+        self.started = time.monotonic()
+        self.stop = self.preparing = False
+        self.latest: Progress | None = None
+        self.reported: Progress | None = None  # what the queue has
+        self.seconds: float | None = None  # how long a whole fold takes at the measured pace
+        self.failure: StepError | None = None
+        self._pace_from: tuple[float, float] | None = None  # a time, and the share of the fold that was done by then
 
-
-def order_for(entry: QueuedFold, run: Run) -> Message:
-    facts = {
-        "method": run.method,
-        "plugin": entry.plugin and json.loads(entry.plugin),
-        "settings": run.settings,
-        "dataset": run.dataset_hash,
-        "seed": run.seed,
-        "fold": entry.fold,
-        "graphs": provenance.fold_lists(run.folds[entry.fold]),
-        "code": run.code,
-        "remote": entry.scheduler is not None,
-    }
-    return Message("fit", facts)
-
-
-@dataclass(eq=False)
-class Attempt:
-    entry: QueuedFold
-    run: Run
-    line: FoldProcess
-    started: float = field(default_factory=time.monotonic)
-    stop_sent: float | None = None
-    report: dict[str, Any] | None = None  # the latest progress, until it is in the queue
-    pace_from: tuple[float, float] | None = None  # a time, and the share of the fold that was done by then
-    seconds: float | None = None  # how long a whole fold takes at the measured pace
-
-    def handle(self, message: Message) -> None:
-        match message.kind:
-            case "fetch":
-                self.line.send(Message(message.facts["name"], files=self._fetch(message.facts["name"])))
-            case "progress":
-                self._measure(message.facts)
-            case "prepared":
-                workspace.write_atomically(prepared_file(self.entry), message.files["prepared"])
-            case "checkpoint":
-                content = message.files["checkpoint"]
-                self._write(results.CHECKPOINT, pack({"content": np.frombuffer(content, np.uint8)}, _checksum(content)))
-            case "finished" if self.stop_sent is None:
-                for name in results.FILES:
-                    if name in message.files:
-                        self._write(name, message.files[name])
-                self._path(results.CHECKPOINT).unlink(missing_ok=True)
-
-    def _path(self, name: str) -> Path:
-        return self.run.path(self.entry.fold, name)
-
-    def _write(self, name: str, content: bytes) -> None:
-        workspace.write_atomically(self._path(name), content)
-        if not self.run.exists:  # deleted meanwhile, and the write made the folder anew
-            shutil.rmtree(self.run.folder, ignore_errors=True)
-
-    def _fetch(self, name: str) -> dict[str, bytes]:
-        if name == "dataset":
-            return {name: datasets.path(self.run.dataset_hash).read_bytes()}
-        path = prepared_file(self.entry) if name == "prepared" else self._path(results.CHECKPOINT)
+    def carry_out(self, executor: Executor) -> None:
+        """Fit and store the fold, unless it is stopped or leaves a `failure`."""
         try:
-            content = path.read_bytes()
-        except FileNotFoundError:
-            return {}
-        return {name: content if name == "prepared" else _open_checkpoint(path, content)}
+            with _naming_files():
+                self._fit(executor)
+        except Stopped:
+            self.failure = None if self.stop else StepError("The method stopped although it was not asked to.")
+        except CapsError as error:
+            self.failure = StepError(str(error), getattr(error, "details", None))
+        except Exception as error:  # it must end the run, or that would wait for ever
+            self.failure = StepError(f"{type(error).__name__}: {error}", traceback.format_exc())
 
-    def _measure(self, report: dict[str, Any]) -> None:
-        self.report, done, now = report, report["done"], time.monotonic()
-        if report["preparing"] or done == 0:
-            self.pace_from = None
-        elif self.pace_from is None:  # the first epoch holds imports and compilation, and may follow a checkpoint
-            self.pace_from = now, done
-        elif done > self.pace_from[1]:
-            self.seconds = (now - self.pace_from[0]) / (done - self.pace_from[1])
+    def _fit(self, executor: Executor) -> None:
+        run, fold, key = self.run, self.queued.fold, self.queued.preparation
+        order = steps.Order(
+            method=run.method,
+            plugin=json.loads(self.queued.plugin or "null"),
+            code=run.code,
+            settings=run.settings,
+            seed=fold_seed(run.seed, fold),
+            graphs=provenance.fold_lists(run.folds[fold]),
+        )
+        files = {steps.DATASET: datasets.path(run.dataset_hash).read_bytes()}
+        if (prepared := writing.load_prepared(key)) is None:
+            self.preparing = True
+            writing.save_prepared(key, prepared := executor.run(steps.prepare, order, files, self)[steps.PREPARED])
+            self.preparing = False
+        finished = executor.run(steps.fit, order, files | {steps.PREPARED: prepared}, self)
+        self.stop_if_asked()
+        writing.finish_fold(run, fold, finished)
+
+    def progress(self, done: float, history: Sequence[Epoch] = ()) -> None:
+        self.latest, now = Progress(self.preparing, done, tuple(history)), time.monotonic()
+        if self.preparing or done == 0:
+            self._pace_from = None
+        elif self._pace_from is None:  # the first epoch holds imports and compilation, and may follow a checkpoint
+            self._pace_from = now, done
+        elif done > self._pace_from[1]:
+            self.seconds = (now - self._pace_from[0]) / (done - self._pace_from[1])
+
+    def should_stop(self) -> bool:
+        return self.stop
+
+    def save_checkpoint(self, content: bytes) -> None:
+        if not self.preparing:
+            with _naming_files():  # here too, or a cluster would take the error for one of its network
+                writing.save_checkpoint(self.run, self.queued.fold, content)
+
+    def load_checkpoint(self) -> bytes | None:
+        return None if self.preparing else writing.load_checkpoint(self.run, self.queued.fold)
 
 
-def _checksum(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
-
-
-def _open_checkpoint(path: Path, stored: bytes) -> bytes:
+@contextmanager
+def _naming_files() -> Iterator[None]:
     try:
-        arrays, checksum = unpack(stored, "The checkpoint")
-        if _checksum(content := arrays["content"].tobytes()) == checksum:
-            return content
-    except (CapsError, KeyError):
-        pass
-    path.unlink()
-    raise CapsError(f"{path.name} is truncated or damaged. Resume the run to train that fold from its start.")
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise CapsError(f"{error.strerror}: {error.filename}" if error.filename else str(error)) from error
+        paths.reserve().unlink(missing_ok=True)
+        raise CapsError(
+            f"The disk is full, so {error.filename} was not written. Free some space and resume the run."
+        ) from error

@@ -1,50 +1,61 @@
-"""Folds on a Dask cluster, with no shared disk.
+"""Steps on a Dask cluster, with no shared disk.
 
-A Dask task starts a child like the local ones and relays its messages through two queues on the scheduler. So a fold
-has a process, and with it torch's random state, to itself, however many threads the Dask worker has.
+A step and its data are one Dask task, its files are that task's result, and releasing its future cancels it. Its
+progress and latest checkpoint are two variables on the scheduler, so a task that Dask starts again goes on from there.
 """
 
 import threading
-import time
-from contextlib import closing, suppress
-from queue import Empty, SimpleQueue
+import uuid
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import astuple
 
-from distributed import Client, KilledWorker, Queue, get_worker
+from distributed import Client, KilledWorker, Variable, get_worker
 
-from capsmodel.execution.attempt import FoldProcess
-from capsmodel.execution.executors import Deliver, Pool
-from capsmodel.execution.processes import Message
+from capsmodel.errors import CapsError
+from capsmodel.execution.pool import POLL_SECONDS, Pool, StepError
 from capsmodel.execution.scheduling import Capacity
+from capsmodel.execution.steps import Files, Order, Step
+from capsmodel.training.task import Epoch, Stopped, Task
 
-_POLL_SECONDS = 0.1
-_CONNECT_SECONDS = 10
-_pool, _pool_lock = Pool(), threading.Lock()  # on a Dask worker
+_ANSWER_SECONDS = 10
+_pool = Pool()  # on a Dask worker, whose threads would otherwise share torch's random state
 
 
-def relay(upward: str, order: Message) -> None:
-    """The Dask task. If its Dask worker dies, Dask runs it again, and the new child fetches the last checkpoint."""
-    worker = get_worker()
-    task = worker.state.tasks[worker.get_current_task()]
-    inbox: SimpleQueue[Message] = SimpleQueue()
-    with closing(Queue(upward)) as up, closing(Queue()) as down:
-        up.put(vars(Message("hello", {"queue": down.name})))
-        with _pool_lock:
-            child = _pool.start(order, lambda _, message: inbox.put(message))
-        last = None
-        try:
-            while last is None and task.state == "executing":  # "cancelled" once nobody waits for it
-                for letter in down.get(batch=True):
-                    child.send(Message(**letter))
-                with suppress(Empty):
-                    message = inbox.get(timeout=_POLL_SECONDS)
-                    up.put(vars(message))
-                    last = message.kind if message.is_last else None
-        finally:
-            if last in ("finished", "stopped"):
-                with _pool_lock:
-                    _pool.release(child)
-            else:
-                child.close()
+class DaskTask(Task):
+    """What a step on a Dask worker knows of the world."""
+
+    def __init__(self, report: Variable, checkpoint: Variable) -> None:
+        worker = get_worker()
+        self.scheduled = worker.state.tasks[worker.get_current_task()]
+        self.report, self.checkpoint = report, checkpoint
+        self.latest = report.get(_ANSWER_SECONDS)
+
+    def progress(self, done: float, history: Sequence[Epoch] = ()) -> None:
+        self.latest |= {"done": done, "history": [astuple(epoch) for epoch in history]}
+        self.report.set(self.latest)
+
+    def should_stop(self) -> bool:
+        return self.scheduled.state != "executing"  # "cancelled" once nobody waits for it
+
+    def save_checkpoint(self, content: bytes) -> None:
+        self.checkpoint.set(content)
+        self.latest["checkpoint"] = uuid.uuid4().hex
+        self.report.set(self.latest)
+
+    def load_checkpoint(self) -> bytes | None:
+        return self.checkpoint.get(_ANSWER_SECONDS)
+
+
+def run_step(step: Step, order: Order, files: Files, report: Variable, checkpoint: Variable) -> Files:
+    """The function that Dask is given."""
+    task = DaskTask(report, checkpoint)
+    try:
+        return _pool.run(step, order, files, task)
+    finally:
+        if task.should_stop():  # whoever made the variables is gone, or has deleted them before the last write
+            report.delete()
+            checkpoint.delete()
 
 
 class Cluster:
@@ -52,75 +63,55 @@ class Cluster:
 
     def __init__(self, address: str) -> None:
         self.address = address
-        self.threads = 0
+        self._threads = 0
         self._client: Client | None = None
         self._lock = threading.Lock()
 
-    def client(self) -> Client:
+    def capacity(self) -> Capacity:
+        return Capacity(max(1, self._threads))  # the first step connects, and counts them
+
+    def run(self, step: Step, order: Order, files: Files, task: Task) -> Files:
+        try:
+            return self._submit(self._connect(), step, order, files, task)
+        except (CapsError, Stopped):
+            raise
+        except KilledWorker:
+            cause = "Several Dask workers died while fitting this fold, perhaps out of memory."
+        except OSError:
+            cause = f"The Dask scheduler at {self.address} cannot be reached."
+        except Exception as error:  # whatever went wrong out there, it ends only this run
+            cause = f"The Dask cluster at {self.address} failed: {type(error).__name__}: {error}"
+        raise StepError(cause.splitlines()[0])
+
+    def _connect(self) -> Client:
         with self._lock:
             if self._client is None or self._client.status != "running":
-                self._client = Client(self.address, timeout=_CONNECT_SECONDS, set_as_default=False)
+                self._client = Client(self.address, timeout=_ANSWER_SECONDS, set_as_default=False)
             return self._client
 
-    def capacity(self) -> Capacity:
-        return Capacity(max(1, self.threads))  # the first fold connects, and counts them
-
-    def start(self, order: Message, deliver: Deliver) -> FoldProcess:
-        return RemoteFold(self, order, deliver)
-
-    def release(self, line: FoldProcess) -> None:
-        """The Dask worker keeps the child."""
+    def _submit(self, client: Client, step: Step, order: Order, files: Files, task: Task) -> Files:
+        report, checkpoint = Variable(client=client), Variable(client=client)
+        seen = {"done": 0.0, "history": (), "checkpoint": None}
+        checkpoint.set(task.load_checkpoint())
+        report.set(seen)
+        future = client.submit(run_step, step, order, files, report, checkpoint, pure=False)
+        try:
+            while not future.done():
+                task.stop_if_asked()
+                self._threads = sum(client.nthreads().values())
+                if (latest := report.get(_ANSWER_SECONDS)) != seen:
+                    if latest["checkpoint"] != seen["checkpoint"]:
+                        task.save_checkpoint(checkpoint.get(_ANSWER_SECONDS))
+                    task.progress(latest["done"], [Epoch(*epoch) for epoch in latest["history"]])
+                    seen = latest
+                with suppress(TimeoutError):
+                    future.exception(timeout=POLL_SECONDS)  # waits, and fetches no result
+            return future.result()
+        finally:
+            future.release()
+            report.delete()
+            checkpoint.delete()
 
     def close(self) -> None:
         if self._client:
             self._client.close()
-
-
-class RemoteFold:
-    """This end of a `relay`. A thread of its own does all that may wait for the network."""
-
-    def __init__(self, cluster: Cluster, order: Message, deliver: Deliver) -> None:
-        self.cluster, self.order, self.deliver = cluster, order, deliver
-        self.outbox: SimpleQueue[Message] = SimpleQueue()
-        self.closed = False
-        threading.Thread(target=self._run, daemon=True).start()
-
-    def send(self, message: Message) -> None:
-        self.outbox.put(message)
-
-    def close(self) -> None:
-        self.closed = True
-
-    def _run(self) -> None:
-        try:
-            self._exchange(self.cluster.client())
-            return
-        except KilledWorker:
-            cause = "Several Dask workers died while fitting this fold, perhaps out of memory."
-        except OSError:
-            cause = f"The Dask scheduler at {self.cluster.address} cannot be reached."
-        except Exception as error:  # whatever went wrong out there, it ends only this run
-            cause = f"The Dask cluster at {self.cluster.address} failed: {type(error).__name__}: {error}"
-        self.deliver(self, Message("failed", {"error": cause.splitlines()[0]}))
-
-    def _exchange(self, client: Client) -> None:
-        up, down = Queue(client=client), None
-        future = client.submit(relay, up.name, self.order, pure=False)
-        try:
-            while not self.closed:
-                self.cluster.threads = sum(client.nthreads().values())
-                for message in (Message(**letter) for letter in up.get(batch=True)):
-                    if message.kind == "hello":
-                        down = Queue(message.facts["queue"], client)
-                    else:
-                        self.deliver(self, message)
-                        self.closed |= message.is_last
-                if future.status in ("error", "cancelled"):
-                    future.result()  # raises the cause
-                while down and not self.outbox.empty():
-                    down.put(vars(self.outbox.get()))
-                time.sleep(_POLL_SECONDS)
-        finally:
-            future.release()
-            for used in filter(None, (up, down)):
-                used.close()

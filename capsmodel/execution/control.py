@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import time
 import uuid
 from collections.abc import Mapping, Sequence
@@ -12,14 +11,14 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from capsmodel import limits, registry, store, workspace
+from capsmodel import limits, registry, store
 from capsmodel.data import schemes, storage
 from capsmodel.data.dataset import Dataset
 from capsmodel.data.splits import Fold
 from capsmodel.errors import CapsError, InputError
-from capsmodel.execution import processes, queue, scheduling
+from capsmodel.execution import launch, queue, scheduling
 from capsmodel.execution.status import State, state
-from capsmodel.store import catalogue, datasets, provenance, results
+from capsmodel.store import catalogue, provenance, writing
 from capsmodel.store.runs import Run
 from capsmodel.training import balance
 
@@ -33,19 +32,13 @@ def submit(dataset: Dataset, method: str, *, reuse: bool = False, scheduler: str
     With `reuse`, a run with the same settings, folds and code is returned instead, and resumed if it had stopped.
     """
     run, folds = draft(dataset, method, **choices)
-    splits = {"source": f"CapsLens run {run.id}", "folds": [provenance.fold_lists(fold) for fold in folds]}
-    with store.exclusive():
+    with writing.exclusive():
         if reuse and (earlier := _same_result(run, store.list_runs())):
             if len(earlier.finished_folds()) < earlier.fold_count:
                 _enqueue(earlier, dataset, scheduler)
             return earlier
-        try:
-            datasets.keep(dataset)
-            workspace.write_atomically(run.folder / store.SPLITS, json.dumps(splits).encode())
+        with writing.creating(run, dataset, folds):
             _enqueue(run, dataset, scheduler)
-        except BaseException:
-            shutil.rmtree(run.folder, ignore_errors=True)
-            raise
     return run
 
 
@@ -102,10 +95,10 @@ def draft(
         scheme="given" if folds is not None and scheme in (None, "given") else scheme or dataset.fold_scheme,
         split_seed=split_seed,
         fold_keys=tuple(provenance.fold_key(dataset_hash, fold) for fold in chosen),
-        code=provenance.code_hash(),
+        code=provenance.code_hash(entry),
         versions=provenance.versions(),
         plugin=Path(plugin.path).name if plugin else None,
-        plugin_hash=plugin.hash if plugin else None,
+        plugin_hash=provenance.read_source(plugin.source).key if plugin else None,
     )
     return run, chosen
 
@@ -128,7 +121,7 @@ def _same_result(new: Run, runs: Sequence[Run]) -> Run | None:
 
 def resume(run: Run, scheduler: str | None = None) -> None:
     """Queue the folds that are unfinished or damaged. The result is that of an undisturbed run."""
-    with store.exclusive():
+    with writing.exclusive():
         store.folder_of(run.id)  # it may have been deleted
         damaged = []
         for fold in run.finished_folds():
@@ -138,11 +131,10 @@ def resume(run: Run, scheduler: str | None = None) -> None:
                 damaged.append(fold)
         if not damaged and len(run.finished_folds()) == run.fold_count:
             return
-        run.implementation()
-        if run.code != provenance.code_hash():
+        if run.code != provenance.code_hash(run.implementation()[0]):
             raise InputError(f"Run {run.id} was started by another version of CapsLens. Train it again.")
         for fold in damaged:
-            run.path(fold, results.SUMMARY).unlink()
+            writing.reopen_fold(run, fold)
         _enqueue(run, run.dataset(), scheduler)
 
 
@@ -152,53 +144,42 @@ def _enqueue(run: Run, dataset: Dataset, scheduler: str | None) -> None:
     cost = method.cost(dataset.statistics, method.settings.model_validate(run.settings))
     depends_on = [run.settings[name] for name in method.prepare_depends_on]
     implementation = method.implementation if isinstance(method.implementation, str) else method.name
-    task = {
-        "run": run.id,
-        "submitted": time.time(),
-        "seconds": cost.fold_seconds,
-        "prepare_seconds": cost.prepare_seconds,
-        "memory": cost.memory_bytes,
-        "preparation": provenance.digest(
+    request = queue.Request(
+        run=run.id,
+        submitted=time.time(),
+        seconds=cost.fold_seconds,
+        prepare_seconds=cost.prepare_seconds,
+        memory=cost.memory_bytes,
+        preparation=provenance.digest(
             run.dataset_hash, implementation, depends_on, run.code, run.plugin_hash, provenance.versions()
         ),
-        "scheduler": scheduler or os.environ.get(SCHEDULER) or None,
-        "plugin": plugin and json.dumps(asdict(plugin)),
-    }
-    with queue.transaction() as tasks:
+        scheduler=scheduler or os.environ.get(SCHEDULER) or None,
+        plugin=json.dumps(asdict(plugin)) if plugin else None,
+    )
+    with queue.transaction() as folds:
         if not queue.worker_is_alive():
-            queue.mark_interrupted(tasks)
+            folds.mark_interrupted()
             # The worker that was started for another run a moment ago, as in a study, will see this one too.
-            others = queue.entries(tasks, f"{queue.ACTIVE} AND run != ?", run.id)
-            if not others or time.time() - others[0].submitted > 5:
-                processes.start_worker()  # it begins once this transaction has ended
-        tasks.execute(f"DELETE FROM tasks WHERE run = ? AND NOT {queue.ACTIVE}", [run.id])
-        tasks.executemany(
-            f"INSERT OR IGNORE INTO tasks (fold, {', '.join(task)}) VALUES (?{', ?' * len(task)})",
-            [(fold, *task.values()) for fold in range(run.fold_count) if not run.path(fold, results.SUMMARY).exists()],
-        )
-        if not run.exists:  # written here, so that a new run is never seen without its tasks
-            workspace.write_atomically(run.folder / store.MANIFEST, run.model_dump_json(indent=1).encode())
+            if time.time() - folds.waiting_since(other_than=run.id) > 5:
+                launch.start_worker()  # it begins once this transaction has ended
+        folds.add(request, [fold for fold in range(run.fold_count) if not run.is_finished(fold)])
+        if not run.exists:  # only now, so that a new run is never seen without its folds in the queue
+            writing.publish(run)
 
 
 def cancel(run: Run) -> None:
     """Stop a run. Its finished folds and checkpoints stay, for `resume`."""
-    with queue.transaction() as tasks:
-        queue.end_run(tasks, run.id, "cancelled")
+    with queue.transaction() as folds:
+        folds.cancel(run.id)
 
 
 def delete(run: Run | str) -> None:
     """Remove a run, and its dataset if no other run uses it. An id also names a run that cannot be read."""
-    with store.exclusive():
-        folder = store.folder_of(run if isinstance(run, str) else run.id)
-        (folder / store.MANIFEST).unlink()
-        shutil.rmtree(folder, ignore_errors=True)
-        with queue.transaction() as tasks:
-            tasks.execute("DELETE FROM tasks WHERE run = ?", [folder.name])
-        runs, unreadable = store.survey()
-        if not unreadable:
-            used = {datasets.path(other.dataset_hash) for other in runs}
-            for unused in set((workspace.home() / "datasets").glob("*.safetensors")) - used:
-                unused.unlink()
+    run_id = run if isinstance(run, str) else run.id
+    with writing.exclusive():
+        writing.remove(run_id)
+        with queue.transaction() as folds:
+            folds.forget(run_id)
 
 
 def wait(run: Run, timeout: float = float("inf")) -> State:

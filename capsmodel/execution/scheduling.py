@@ -53,18 +53,18 @@ def choose(
 
     So a run's first fold starts in the order of submission, and short runs pass a long one's remaining folds.
     """
-    under_way = {entry.preparation for entry in running if entry.prepare_seconds > 1 and not is_prepared(entry)}
-    ready = [entry for entry in waiting if entry.preparation not in under_way]
+    under_way = {queued.preparation for queued in running if queued.prepare_seconds > 1 and not is_prepared(queued)}
+    ready = [queued for queued in waiting if queued.preparation not in under_way]
     if len(running) >= capacity.slots:
         if (
             not capacity.spare
             or len(running) > capacity.slots
-            or any(entry.seconds <= SHORT_SECONDS for entry in running)
+            or any(queued.seconds <= SHORT_SECONDS for queued in running)
         ):
             return None
-        ready = [entry for entry in ready if entry.seconds <= SHORT_SECONDS]
-    ready.sort(key=lambda entry: (served.get(entry.run, 0.0), entry.id))
-    free = capacity.memory - sum(entry.memory + _PROCESS_BYTES for entry in running)
+        ready = [queued for queued in ready if queued.seconds <= SHORT_SECONDS]
+    ready.sort(key=lambda queued: (served.get(queued.run, 0.0), queued.id))
+    free = capacity.memory - sum(queued.memory + _PROCESS_BYTES for queued in running)
     # Only short folds may pass one that waits for memory, or it could wait for ever.
-    candidates = [*ready[:1], *(entry for entry in ready if entry.seconds <= SHORT_SECONDS)]
-    return next((entry for entry in candidates if not running or entry.memory + _PROCESS_BYTES <= free), None)
+    candidates = [*ready[:1], *(queued for queued in ready if queued.seconds <= SHORT_SECONDS)]
+    return next((queued for queued in candidates if not running or queued.memory + _PROCESS_BYTES <= free), None)

@@ -1,12 +1,11 @@
-"""Where a run stands, from its files and its tasks in the queue."""
+"""Where a run stands, from its files and its rows in the queue."""
 
-import json
 import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean, pstdev
-from typing import Literal, TypeAlias, cast
+from typing import Literal, TypeAlias
 
 from capsmodel.execution import queue
 from capsmodel.execution.queue import QueuedFold
@@ -69,47 +68,45 @@ def score(run: Run) -> Score | None:
 
 
 def state(run: Run) -> State:
-    with queue.transaction() as tasks:
-        entries, alive = queue.entries(tasks, "run = ?", run.id), queue.worker_is_alive()
-    return _state(run, entries, alive)
+    with queue.transaction() as folds:
+        rows, alive = folds.of_run(run.id), queue.worker_is_alive()
+    return _state(run, rows, alive)
 
 
 def states(runs: Sequence[Run]) -> dict[str, State]:
     """The states of many runs by id, from one look at the queue."""
     by_run = defaultdict(list)
-    with queue.transaction() as tasks:
+    with queue.transaction() as folds:
         alive = queue.worker_is_alive()
-        for entry in queue.entries(tasks):
-            by_run[entry.run].append(entry)
+        for row in folds.everything():
+            by_run[row.run].append(row)
     return {run.id: _state(run, by_run[run.id], alive) for run in runs}
 
 
-def _state(run: Run, entries: list[QueuedFold], alive: bool) -> State:
+def _state(run: Run, rows: list[QueuedFold], alive: bool) -> State:
     # The files are read after the queue: a fold's row goes only once its files are there.
     finished = run.finished_folds()
     progress = len(finished) / run.fold_count
     if len(finished) == run.fold_count:
         return State("finished", finished, progress)
-    entries = [entry for entry in entries if entry.fold not in finished]
+    rows = [row for row in rows if row.fold not in finished]
     if not run.exists:
         return State("cancelled", (), 0.0, error=f"Run {run.id} has been deleted.")
-    if not entries:
+    if not rows:
         return State("interrupted", finished, progress)
-    first = entries[0]  # a run's tasks are taken on, cancelled, interrupted and failed together
+    first = rows[0]  # a run's folds are taken on, cancelled, interrupted and failed together
     if first.status not in ("queued", "running"):
-        return State(cast(Status, first.status), finished, progress, error=first.error, details=first.details)
+        return State(first.status, finished, progress, error=first.error, details=first.details)
     if not alive and (first.worker or time.time() - first.submitted > queue.START_SECONDS):
         return State("interrupted", finished, progress)
     live = tuple(
-        LiveFold(entry.fold, bool(entry.preparing), entry.done, tuple(Epoch(*e) for e in json.loads(entry.history)))
-        for entry in entries
-        if entry.status == "running"
+        LiveFold(row.fold, bool(row.preparing), row.done, row.epochs) for row in rows if row.status == "running"
     )
     if not live and not (finished and first.worker):
         return State("queued", finished, progress)
     progress += sum(fold.done for fold in live if not fold.preparing) / run.fold_count
-    left = [entry.seconds * (1 if entry.preparing else 1 - entry.done) for entry in entries]
-    preparing = max(entry.prepare_seconds * (1 - entry.done) * entry.preparing for entry in entries)
+    left = [row.seconds * (1 if row.preparing else 1 - row.done) for row in rows]
+    preparing = max(row.prepare_seconds * (1 - row.done) * row.preparing for row in rows)
     seconds_left = preparing + max(*left, sum(left) / max(len(live), 1))
     return State("running", finished, progress, live, seconds_left, first.worker)
 

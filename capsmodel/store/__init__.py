@@ -1,20 +1,8 @@
 """Runs and datasets on disk. No other package knows where they are."""
 
-from capsmodel.store.runs import (
-    FORMAT,
-    MANIFEST,
-    MAX_FOLDS,
-    SPLITS,
-    Run,
-    cached_model,
-    exclusive,
-    folder_of,
-    list_runs,
-    open_run,
-    read_run,
-    root,
-    survey,
-)
+from capsmodel.store.listing import folder_of, list_runs, open_run, read_run, survey, version
+from capsmodel.store.paths import cache, root, studies_folder
+from capsmodel.store.runs import FORMAT, MANIFEST, MAX_FOLDS, SPLITS, Run, cached_model
 
 __all__ = [
     "FORMAT",
@@ -22,12 +10,14 @@ __all__ = [
     "MAX_FOLDS",
     "SPLITS",
     "Run",
+    "cache",
     "cached_model",
-    "exclusive",
     "folder_of",
     "list_runs",
     "open_run",
     "read_run",
     "root",
+    "studies_folder",
     "survey",
+    "version",
 ]

@@ -9,13 +9,14 @@ from typing import IO
 
 import numpy as np
 
-from capsmodel import limits, store, workspace
+from capsmodel import limits, store
+from capsmodel.atomic import write_atomically
 from capsmodel.data import storage
 from capsmodel.data.dataset import Dataset
 from capsmodel.data.readers.archive import open_archive
 from capsmodel.data.splits import read_splits
 from capsmodel.errors import CapsError, InputError
-from capsmodel.store import datasets, provenance, results
+from capsmodel.store import datasets, provenance, results, writing
 from capsmodel.store.runs import Run
 from capsmodel.training import balance
 
@@ -56,11 +57,12 @@ def import_run(file: IO[bytes]) -> Run:
         with archive.open(DATASET) as source:
             dataset = storage.from_bytes(content := source.read())
         _check(run, dataset, archive.read(store.SPLITS))
-        with store.exclusive():
+        with writing.exclusive():
             if (store.root() / run.id).exists():
                 raise InputError(f"Run {run.id} is already in this workspace.")
-            workspace.write_atomically(datasets.path(run.dataset_hash), content)
-            folder.rename(store.root() / run.id)
+            with writing.undoing(run):
+                write_atomically(datasets.path(run.dataset_hash), content)
+                folder.rename(store.root() / run.id)
     return store.open_run(run.id)
 
 

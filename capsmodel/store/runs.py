@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,16 +10,15 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from filelock import FileLock
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, TypeAdapter
 
-from capsmodel import registry, workspace
+from capsmodel import registry
 from capsmodel.arrays import unpack
 from capsmodel.data.dataset import Dataset, FoldScheme
 from capsmodel.data.splits import FOLDS, Fold
 from capsmodel.errors import CapsError, InputError
 from capsmodel.plugins import Plugin
-from capsmodel.store import datasets, results
+from capsmodel.store import datasets, provenance, results
 from capsmodel.store.results import FoldResult, FoldSummary
 from capsmodel.training.method import Family, Method, Weights
 from capsmodel.training.task import Epoch
@@ -29,7 +27,7 @@ from capsmodel.training.trace import CapsuleLayer, CapsuleModel
 FORMAT = 1
 MAX_FOLDS = 10_000
 MANIFEST, SPLITS = "run.json", "splits.json"
-_ID = r"[a-z0-9][a-z0-9-]{0,79}"
+ID_PATTERN = r"[a-z0-9][a-z0-9-]{0,79}"
 _SUMMARY = TypeAdapter(FoldSummary)
 _LAYERS = TypeAdapter(list[tuple[str, Literal["voting", "class", "view"], tuple[str, ...]]])
 
@@ -41,7 +39,7 @@ class Run(BaseModel):
 
     folder: Path = Field(exclude=True)
     format: Literal[1]
-    id: str = Field(pattern=f"^{_ID}$")
+    id: str = Field(pattern=f"^{ID_PATTERN}$")
     created: AwareDatetime
     method: str
     title: str  # the method's
@@ -113,6 +111,9 @@ class Run(BaseModel):
     def path(self, fold: int, name: str) -> Path:
         return self.folder / f"fold-{fold}.{name}"
 
+    def is_finished(self, fold: int) -> bool:
+        return self.path(fold, results.SUMMARY).exists()
+
     def finished_folds(self) -> tuple[int, ...]:
         try:
             present = set(os.listdir(self.folder))  # noqa: PTH208 - several times quicker over hundreds of runs
@@ -168,7 +169,8 @@ class Run(BaseModel):
         if self.plugin and self.method not in registry.methods():
             raise InputError(f"Run {self.id} needs the plugin {self.plugin}: name that file with --plugin.")
         method, plugin = registry.lookup(self.method)
-        if (plugin and plugin.hash) != self.plugin_hash:
+        # Format 1 named a plugin by its whole text.
+        if self.plugin_hash not in ((provenance.read_source(plugin.source).key, plugin.hash) if plugin else (None,)):
             raise InputError(f"The plugin {self.plugin} was edited after run {self.id} was made. Train it again.")
         return method, plugin
 
@@ -204,56 +206,3 @@ def _summaries(run: Run, folds: tuple[int, ...]) -> list[FoldSummary]:
 
 
 cached_model = lru_cache(maxsize=20)(Run.model)
-
-
-def root() -> Path:
-    return workspace.home() / "runs"
-
-
-def exclusive() -> FileLock:
-    """Held while a run is made or removed, so that a dataset in use never goes and equal runs are not made twice."""
-    return FileLock(workspace.home() / "runs.lock")
-
-
-def folder_of(run_id: str) -> Path:
-    folder = root() / run_id
-    if not re.fullmatch(_ID, run_id) or not (folder / MANIFEST).exists():
-        raise InputError(f"There is no run {run_id!r} in this workspace.")
-    return folder
-
-
-def read_run(folder: Path) -> Run:
-    try:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
-        if manifest["format"] <= FORMAT:
-            return Run.model_validate({**manifest, "folder": folder})
-    except FileNotFoundError as error:
-        raise InputError(f"Run {folder.name} has been deleted.") from error
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
-        raise CapsError(f"{MANIFEST} of run {folder.name} is truncated or damaged.") from error
-    raise CapsError(f"Run {folder.name} has the newer format {manifest['format']}. Update CapsLens to open it.")
-
-
-def open_run(run_id: str) -> Run:
-    """The run with this id in the workspace. A copy of a run's folder goes by the folder's name."""
-    return read_run(folder_of(run_id)).model_copy(update={"id": run_id})
-
-
-def survey() -> tuple[list[Run], dict[str, str]]:
-    """The runs, newest first, and for each one that cannot be read, why."""
-    runs, unreadable = [], {}
-    for manifest in root().glob(f"*/{MANIFEST}"):
-        try:
-            run = open_run(manifest.parent.name)
-            run.summaries()
-            runs.append(run)
-        except InputError:
-            continue  # deleted meanwhile, or a folder whose name is no id
-        except CapsError as error:
-            unreadable[manifest.parent.name] = str(error)
-    return sorted(runs, key=lambda run: run.created, reverse=True), unreadable
-
-
-def list_runs() -> list[Run]:
-    """The runs that can be read, newest first."""
-    return survey()[0]

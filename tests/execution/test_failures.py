@@ -8,8 +8,8 @@ import pytest
 
 from capsmodel import store
 from capsmodel.errors import CapsError
-from capsmodel.execution import control, queue
-from capsmodel.store import results
+from capsmodel.execution import control
+from capsmodel.store import paths, results
 from tests.execution.live import (
     DATASET,
     PATIENCE,
@@ -76,7 +76,7 @@ def test_a_full_disk_is_named_loses_no_fold_and_resume_goes_on():
     try:
         until(worker_is_alive)
         run, other = walk(2), walk(1)
-        assert "disk is full" in failure(run).error
+        assert f"disk is full, so {run.folder / 'fold-1.'}" in failure(run).error
         finish(other)
         assert run.finished_folds() == (0,)
         assert not list(run.folder.glob(".*"))
@@ -128,8 +128,8 @@ def test_runs_that_cannot_be_read_are_named_and_can_be_deleted():
 def test_a_damaged_queue_is_named_and_can_be_thrown_away():
     run = finish(walk())
     end_worker()
-    queue.file().write_bytes(b"not a database" * 100)
+    paths.queue().write_bytes(b"not a database" * 100)
     with pytest.raises(CapsError, match="Delete that file"):
         control.state(run)
-    queue.file().unlink()
+    paths.queue().unlink()
     assert control.state(run).status == "finished"

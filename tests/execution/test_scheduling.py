@@ -10,7 +10,7 @@ from capsmodel.execution.scheduling import Capacity
 GIB = 2**30
 
 
-def entry(number, run, seconds=60, memory=0, prepare_seconds=0):
+def queued(number, run, seconds=60, memory=0, prepare_seconds=0):
     given = {"id": number, "run": run, "seconds": seconds, "memory": memory, "prepare_seconds": prepare_seconds}
     return QueuedFold(**dict.fromkeys(field.name for field in fields(QueuedFold)) | given | {"preparation": run})
 
@@ -21,13 +21,13 @@ def choose(waiting, running=(), served=None, capacity=None, prepared=False):
 
 
 def test_the_first_fold_of_the_oldest_run_starts_first_and_then_the_short_runs():
-    long, short = entry(1, "long"), entry(11, "short", seconds=1)
+    long, short = queued(1, "long"), queued(11, "short", seconds=1)
     assert choose([short, long]) == "long"
     assert choose([short, long], [long], {"long": 60, "short": 9}) == "short"
 
 
 def test_one_short_fold_may_join_long_ones_that_hold_every_slot():
-    long, short, spare = entry(1, "long"), entry(11, "short", seconds=1), Capacity(2, spare=True)
+    long, short, spare = queued(1, "long"), queued(11, "short", seconds=1), Capacity(2, spare=True)
     assert choose([long, short], [long, long], capacity=spare) == "short"
     assert choose([long], [long, long], capacity=spare) is None
     assert choose([short], [long, short], capacity=spare) is None
@@ -35,7 +35,7 @@ def test_one_short_fold_may_join_long_ones_that_hold_every_slot():
 
 
 def test_folds_wait_for_memory_but_one_always_runs():
-    large, medium, short = entry(1, "large", memory=5 * GIB), entry(2, "medium", memory=GIB), entry(3, "short", 1)
+    large, medium, short = queued(1, "large", memory=5 * GIB), queued(2, "medium", memory=GIB), queued(3, "short", 1)
     capacity = Capacity(4, memory=8 * GIB)
     assert choose([large, medium], [large], capacity=capacity) is None
     assert choose([large, medium, short], [large], capacity=capacity) == "short"
@@ -43,7 +43,7 @@ def test_folds_wait_for_memory_but_one_always_runs():
 
 
 def test_a_slow_preparation_is_done_by_one_fold_while_other_runs_go_ahead():
-    patches, other = entry(1, "patches", prepare_seconds=30), entry(11, "other")
+    patches, other = queued(1, "patches", prepare_seconds=30), queued(11, "other")
     assert choose([patches, other], [patches]) == "other"
     assert choose([patches, other], [patches], prepared=True) == "patches"
 

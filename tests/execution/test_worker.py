@@ -104,8 +104,8 @@ def test_a_new_worker_leaves_the_runs_of_a_dead_one_interrupted(tmp_path):
 
 
 def claimed(run):
-    with queue.transaction() as tasks:
-        return queue.entries(tasks, "run = ? AND worker IS NOT NULL", run.id)
+    with queue.transaction() as folds:
+        return any(queued.worker for queued in folds.of_run(run.id))
 
 
 def test_many_clients_submit_cancel_and_delete_at_once_and_then_the_worker_leaves():

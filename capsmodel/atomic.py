@@ -1,0 +1,24 @@
+"""The one way that files are written."""
+
+import os
+import uuid
+from pathlib import Path
+
+PARTIAL = ".*.partial"  # the pattern of files that are being written
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Replace `path` so that a reader sees the old content or the new, never a part. An error names `path`."""
+    partial = path.parent / PARTIAL.replace("*", uuid.uuid4().hex)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error

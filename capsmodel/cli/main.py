@@ -50,7 +50,7 @@ def command() -> Any:
     plugin, scheduler = typer.main.get_command(shared).params
     group: Any = typer.main.get_command(app)
     for name, subcommand in group.commands.items():
-        if name in ("dashboard", "train", "resume", "study"):
+        if name in ("dashboard", "train", "resume", "final", "study"):
             subcommand.params += [plugin, scheduler]
         elif name in ("predict", "explain"):
             subcommand.params += [plugin]

@@ -9,6 +9,7 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
+from capsmodel import store
 from capsmodel.cli import output
 from capsmodel.execution import status
 from capsmodel.execution.status import State
@@ -18,21 +19,35 @@ from capsmodel.store.runs import Run
 def document(run: Run, state: State) -> dict[str, Any]:
     """A run as the JSON of `train`, `show`, `runs`, `resume` and `cancel`."""
     summaries, score = run.summaries(), status.score(run)
+    accuracies = [summary.test_accuracy for summary in summaries.values() if summary.test_accuracy is not None]
     facts = {
         "run": run.id,
+        "name": run.name,
         "status": state.status,
-        "accuracy": fmean(summary.test_accuracy for summary in summaries.values()) if summaries else None,
+        "metric": run.metric,
+        "score": score and score.mean,
+        "std": score and score.std,
+        "accuracy": fmean(accuracies) if accuracies else None,
         "model": run.method,
         "dataset": run.dataset_name,
         "preset": run.preset,
         "settings": run.settings,
         "seed": run.seed,
+        "repeats": run.repeats,
+        "device": run.device,
         "progress": state.progress,
-        "folds": [{"fold": fold, **vars(summary)} for fold, summary in summaries.items()],
+        "final": state.final and state.final.status,
+        "folds": [{"fold": fold, "seed": run.seed_of(fold), **vars(summary)} for fold, summary in summaries.items()],
     }
-    if score and run.rare is not None:
-        facts |= {"pr_auc": score.mean, "pr_auc_floor": score.floor}
-    return facts | {name: value for name in ("worker_pid", "error") if (value := getattr(state, name))}
+    if precisions := [summary.test_pr_auc for summary in summaries.values() if summary.test_pr_auc is not None]:
+        facts |= {"pr_auc": fmean(precisions), "pr_auc_floor": run.class_counts[run.rare or 0] / run.graphs}
+    latest = _latest(state)
+    return facts | {name: value for name in ("worker_pid", "error") if (value := getattr(latest, name))}
+
+
+def _latest(state: State) -> State:
+    """That of the folds, or once they are finished, of the final model if there is one."""
+    return state.final if state.final and state.status == "finished" else state
 
 
 def print_runs(runs: Sequence[Run], as_json: bool) -> None:
@@ -40,18 +55,18 @@ def print_runs(runs: Sequence[Run], as_json: bool) -> None:
     if as_json:
         output.print_json([document(run, states[run.id]) for run in runs])
     elif runs:
+        labels = store.labels(runs)
         rows = [
             (
                 run.id,
-                run.method,
-                run.dataset_name,
                 now.status,
                 f"{len(now.finished)}/{run.fold_count}",
                 status.score(run),
+                labels[run.id],
             )
             for run, now in zip(runs, states.values(), strict=True)
         ]
-        output.print_table(["Run", "Model", "Dataset", "Status", "Folds", "Test"], rows)
+        output.print_table(["Run", "Status", "Folds", "Test", "What"], rows)
     else:
         typer.echo("No runs yet. Start one with `capsmodel train ChEMBL`.")
 
@@ -61,22 +76,31 @@ def print_run(run: Run, as_json: bool) -> None:
     if as_json:
         output.print_json(document(run, state))
     else:
-        typer.echo(f"{run.id}: {run.title} on {run.dataset_name}, {state.status}\n{run.command}")
-        if summaries:
-            rows = [
-                (fold, f"{s.validation_accuracy:.1%}", f"{s.test_accuracy:.1%}", s.epochs, f"{s.train_seconds:.1f}")
-                for fold, s in summaries.items()
-            ]
-            output.print_table(["Fold", "Validation", "Test", "Epochs", "Seconds"], rows)
-        if score := status.score(run):
-            floor = f"{score.floor:.1%}" if run.rare is None else f"{score.floor:.2f}"
-            typer.echo(f"Test: {score} over {score.folds} of {run.fold_count} folds (largest class always: {floor})")
+        typer.echo(f"{run.id}: {store.labels([run])[run.id]}, {state.status}\n{run.command}")
+        _print_folds(run)
+        if state.final:
+            typer.echo(f"Final model, on all {run.graphs:,} graphs: {state.final.status}")
     if run.family != "floor" and (stuck := [fold for fold, summary in summaries.items() if summary.one_class]):
-        output.note(f"Warning: the model predicts one class for every graph in fold {', '.join(map(str, stuck))}.")
-    if state.details:
-        output.note(state.details.rstrip())
-    if state.error:
-        output.note(f"Error: {state.error}")
+        same = "one class" if run.target.exclusive else "the same"
+        output.note(f"Warning: the model predicts {same} for every graph in fold {', '.join(map(str, stuck))}.")
+    if details := _latest(state).details:
+        output.note(details.rstrip())
+    if error := _latest(state).error:
+        output.note(f"Error: {error}")
+
+
+def _print_folds(run: Run) -> None:
+    def text(figure: float | None) -> str:
+        return "undefined" if figure is None else status.figure_text(run.target.metric, figure)
+
+    if rows := [
+        (fold, run.seed_of(fold), text(s.validation_score), text(s.test_score), s.epochs, f"{s.train_seconds:.1f}")
+        for fold, s in run.summaries().items()
+    ]:
+        output.print_table(["Fold", "Seed", "Validation", "Test", "Epochs", "Seconds"], rows)
+    if score := status.score(run):
+        floor = f"{run.target.floor_title.lower()}: {text(score.floor)}"
+        typer.echo(f"Test: {score} over {score.folds} of {run.fold_count} folds ({floor})")
 
 
 def follow(runs: Sequence[Run], title: str) -> list[State]:
@@ -86,12 +110,12 @@ def follow(runs: Sequence[Run], title: str) -> list[State]:
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
         bar = progress.add_task(title, total=total)
         try:
-            while (states := list(status.states(runs).values())) and any(now.active for now in states):
+            while (states := list(status.states(runs).values())) and any(now.busy for now in states):
                 finished = sum(len(now.finished) for now in states)
-                line = f"{title}: {finished} of {total} folds"
-                if len(runs) == 1 and (left := states[0].seconds_left):
+                line = f"{title}: " + (f"{finished} of {total} folds" if finished < total else "the final model")
+                if len(runs) == 1 and (left := _latest(states[0]).seconds_left):
                     line += f", about {status.duration(left)} left"
-                done = sum(now.progress * run.fold_count for run, now in zip(runs, states, strict=True))
+                done = sum(_latest(now).progress * run.fold_count for run, now in zip(runs, states, strict=True))
                 progress.update(bar, completed=done, description=line)
                 if finished != told and not console.is_terminal:
                     output.note(line)
@@ -105,7 +129,7 @@ def follow(runs: Sequence[Run], title: str) -> list[State]:
 
 def conclude(run: Run, background: bool, as_json: bool) -> None:
     """Print the run, after waiting for it unless it is to go on in the background."""
-    unfinished = not background and follow([run], run.id)[0].status != "finished"
+    unfinished = not background and _latest(follow([run], run.id)[0]).status != "finished"
     print_run(run, as_json)
     if unfinished:
         raise typer.Exit(1)

@@ -1,4 +1,4 @@
-"""The commands that list, show, stop, resume, remove and move runs."""
+"""The commands that list, show, stop, resume, finish, name, remove and move runs."""
 
 from pathlib import Path
 from typing import Annotated
@@ -30,7 +30,7 @@ def show(run_id: RunId, as_json: Json = False) -> None:
     from capsmodel.cli import report
 
     run = store.open_run(run_id)
-    for fold in run.finished_folds():
+    for fold in run.stored_models():
         run.verify(fold)
     report.print_run(run, as_json)
 
@@ -44,6 +44,29 @@ def resume(run_id: RunId, background: Background = False, as_json: Json = False)
 
     control.resume(run := store.open_run(run_id))
     report.conclude(run, background, as_json)
+
+
+@app.command()
+def final(run_id: RunId, background: Background = False, as_json: Json = False) -> None:
+    """Fit one more model of a finished run on all of its data. Predictions then use that one."""
+    from capsmodel import store
+    from capsmodel.cli import report
+    from capsmodel.execution import control
+
+    control.fit_final(run := store.open_run(run_id))
+    report.conclude(run, background, as_json)
+
+
+@app.command()
+def rename(
+    run_id: RunId, name: Annotated[str, typer.Argument(help="An empty one takes the name away.")], as_json: Json = False
+) -> None:
+    """Name a run. Its id stays."""
+    from capsmodel import store
+    from capsmodel.cli import report
+    from capsmodel.execution import control
+
+    report.print_run(control.rename(store.open_run(run_id), name), as_json)
 
 
 @app.command()

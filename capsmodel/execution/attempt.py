@@ -14,12 +14,13 @@ from capsmodel.execution import steps
 from capsmodel.execution.pool import Executor, StepError
 from capsmodel.execution.queue import Progress, QueuedFold
 from capsmodel.store import datasets, paths, provenance, writing
-from capsmodel.store.runs import Run
+from capsmodel.store.runs import FINAL, Run
 from capsmodel.training.task import Epoch, Stopped, Task
 
 
-def fold_seed(seed: int, fold: int) -> int:
-    return int(np.random.SeedSequence([seed, fold]).generate_state(1)[0] >> 1)
+def fold_seed(run: Run, fold: int) -> int:
+    split = FINAL if fold == FINAL else fold % len(run.split_keys)
+    return int(np.random.SeedSequence([run.seed_of(fold), split]).generate_state(1)[0] >> 1)
 
 
 class Attempt(Task):
@@ -52,8 +53,9 @@ class Attempt(Task):
             plugin=json.loads(self.queued.plugin or "null"),
             code=run.code,
             settings=run.settings,
-            seed=fold_seed(run.seed, fold),
-            graphs=provenance.fold_lists(run.folds[fold]),
+            target=run.target.to_json(),
+            seed=fold_seed(run, fold),
+            graphs=provenance.fold_lists(run.parts(fold)),
         )
         files = {steps.DATASET: datasets.path(run.dataset_hash).read_bytes()}
         if (prepared := writing.load_prepared(key)) is None:

@@ -32,19 +32,21 @@ class DaskTask(Task):
         self.latest = report.get(_ANSWER_SECONDS)
 
     def progress(self, done: float, history: Sequence[Epoch] = ()) -> None:
-        self.latest |= {"done": done, "history": [astuple(epoch) for epoch in history]}
-        self.report.set(self.latest)
+        self._publish(done=done, history=[astuple(epoch) for epoch in history])
 
     def should_stop(self) -> bool:
         return self.scheduled.state != "executing"  # "cancelled" once nobody waits for it
 
     def save_checkpoint(self, content: bytes) -> None:
         self.checkpoint.set(content)
-        self.latest["checkpoint"] = uuid.uuid4().hex
-        self.report.set(self.latest)
+        self._publish(checkpoint=uuid.uuid4().hex)
 
     def load_checkpoint(self) -> bytes | None:
         return self.checkpoint.get(_ANSWER_SECONDS)
+
+    def _publish(self, **news: object) -> None:
+        self.latest |= {"version": uuid.uuid4().hex, **news}
+        self.report.set(self.latest)
 
 
 def run_step(step: Step, order: Order, files: Files, report: Variable, checkpoint: Variable) -> Files:
@@ -91,7 +93,7 @@ class Cluster:
 
     def _submit(self, client: Client, step: Step, order: Order, files: Files, task: Task) -> Files:
         report, checkpoint = Variable(client=client), Variable(client=client)
-        seen = {"done": 0.0, "history": (), "checkpoint": None}
+        seen = {"version": None, "done": 0.0, "history": (), "checkpoint": None}
         checkpoint.set(task.load_checkpoint())
         report.set(seen)
         future = client.submit(run_step, step, order, files, report, checkpoint, pure=False)
@@ -99,7 +101,7 @@ class Cluster:
             while not future.done():
                 task.stop_if_asked()
                 self._threads = sum(client.nthreads().values())
-                if (latest := report.get(_ANSWER_SECONDS)) != seen:
+                if (latest := report.get(_ANSWER_SECONDS))["version"] != seen["version"]:
                     if latest["checkpoint"] != seen["checkpoint"]:
                         task.save_checkpoint(checkpoint.get(_ANSWER_SECONDS))
                     task.progress(latest["done"], [Epoch(*epoch) for epoch in latest["history"]])

@@ -2,28 +2,22 @@
 
 import json
 import os
-import re
 import time
-import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
-from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
-from capsmodel import limits, registry, store
-from capsmodel.data import schemes, storage
+from capsmodel import store
 from capsmodel.data.dataset import Dataset
-from capsmodel.data.splits import Fold
 from capsmodel.errors import CapsError, InputError
 from capsmodel.execution import launch, queue, scheduling
-from capsmodel.execution.status import State, state
+from capsmodel.execution.drafting import check_name, design_of, draft
+from capsmodel.execution.status import OUTDATED, State, state
 from capsmodel.store import catalogue, provenance, writing
-from capsmodel.store.runs import Run
-from capsmodel.training import balance
+from capsmodel.store.runs import FINAL, Run
 
 SCHEDULER = "CAPSMODEL_SCHEDULER"
-_SAME_RESULT = ("fold_keys", "method", "settings", "seed", "code", "plugin_hash", "versions")
+_SAME_RESULT = ("fold_keys", "repeats", "seed", "versions", "device", "variant")
 
 
 def submit(dataset: Dataset, method: str, *, reuse: bool = False, scheduler: str | None = None, **choices: Any) -> Run:
@@ -31,82 +25,38 @@ def submit(dataset: Dataset, method: str, *, reuse: bool = False, scheduler: str
 
     With `reuse`, a run with the same settings, folds and code is returned instead, and resumed if it had stopped.
     """
-    run, folds = draft(dataset, method, **choices)
+    run, splits = draft(dataset, method, **choices)
     with writing.exclusive():
         if reuse and (earlier := _same_result(run, store.list_runs())):
-            if len(earlier.finished_folds()) < earlier.fold_count:
-                _enqueue(earlier, dataset, scheduler)
+            if missing := _unfinished(earlier):
+                _enqueue(earlier, missing, dataset, scheduler)
             return earlier
-        with writing.creating(run, dataset, folds):
-            _enqueue(run, dataset, scheduler)
+        with writing.creating(run, dataset, splits):
+            _enqueue(run, range(run.fold_count), dataset, scheduler)
     return run
 
 
-def train(dataset: Dataset | str, model: str = "capsgnn", **choices: Any) -> Run:
-    """`submit` a run on a dataset or its name, and wait until it is finished."""
+def train(dataset: Dataset | str, model: str = "capsgnn", *, final: bool = False, **choices: Any) -> Run:
+    """`submit` a run on a dataset or its name, and wait until it is finished; with `final`, its final model too."""
     run = submit(catalogue.load(dataset) if isinstance(dataset, str) else dataset, model, **choices)
-    if (end := wait(run)).status != "finished":
+    end = wait(run)
+    if final and end.status == "finished":
+        fit_final(run, choices.get("scheduler"))
+        end = wait(run).final or end
+    if end.status != "finished":
         raise CapsError(f"Run {run.id}: {end.status}. {end.error or ''}\n{end.details or ''}".strip())
     return run
 
 
-def draft(
-    dataset: Dataset,
-    method: str,
-    *,
-    preset: str | None = None,
-    overrides: Mapping[str, Any] | None = None,
-    seed: int = 0,
-    split_seed: int = 0,
-    scheme: str | None = None,
-    folds: Sequence[Fold] | None = None,
-    max_folds: int | None = None,
-) -> tuple[Run, tuple[Fold, ...]]:
-    """A run that is not stored yet, and its folds: the given ones, or those of the scheme and split seed."""
-    if not 0 <= seed < 2**32:
-        raise InputError(f"The seed must be from 0 to {2**32 - 1}. Got {seed}.")
-    if max_folds is not None and max_folds < 1:
-        raise InputError(f"The number of folds must be at least 1. Got {max_folds}.")
-    entry, plugin = registry.lookup(method)
-    settings = entry.configure(dataset.statistics, preset, overrides)
-    entry.cost(dataset.statistics, settings)  # refuses a dataset that the method cannot take
-    usual = entry.configure(dataset.statistics, preset)
-    chosen = tuple(schemes.folds_for(dataset, split_seed, scheme) if folds is None else folds)[:max_folds]
-    limits.check(len(chosen), store.MAX_FOLDS, "folds")
-    words = re.findall("[a-z0-9]+", f"{method[:30]} {dataset.name[:20]}".lower())
-    run_id, dataset_hash = "-".join([*words, uuid.uuid4().hex[:6]]), storage.digest(dataset)
-    run = Run(
-        folder=store.root() / run_id,
-        format=1,
-        id=run_id,
-        created=datetime.now(UTC),
-        method=method,
-        title=entry.title,
-        family=entry.family,
-        preset=preset or next(iter(entry.presets)),
-        settings=settings.model_dump(),
-        changed=tuple(name for name, value in settings if value != getattr(usual, name)),
-        seed=seed,
-        dataset_name=dataset.name,
-        dataset_hash=dataset_hash,
-        class_names=dataset.class_names,
-        class_counts=dataset.statistics.class_counts,
-        rare=balance.rare_class(dataset.targets),
-        scheme="given" if folds is not None and scheme in (None, "given") else scheme or dataset.fold_scheme,
-        split_seed=split_seed,
-        fold_keys=tuple(provenance.fold_key(dataset_hash, fold) for fold in chosen),
-        code=provenance.code_hash(entry),
-        versions=provenance.versions(),
-        plugin=Path(plugin.path).name if plugin else None,
-        plugin_hash=provenance.read_source(plugin.source).key if plugin else None,
-    )
-    return run, chosen
-
-
 def beside(run: Run, method: str, **choices: Any) -> Run:
-    """A run of another method on the very folds of `run`. An equal one is reused."""
-    same: dict[str, Any] = {"folds": run.folds, "scheme": run.scheme, "split_seed": run.split_seed, "seed": run.seed}
-    return submit(run.dataset(), method, reuse=True, **same | choices)
+    """A run of another method with the folds, seeds and metric of `run`. An equal one is reused."""
+    return submit(run.dataset(), method, reuse=True, **design_of(run) | choices)
+
+
+def train_again(run: Run, scheduler: str | None = None) -> Run:
+    """What `run` asked for, with today's code: the way on for a run that has an `obstacle`."""
+    same = {"name": run.name, "preset": run.preset, "overrides": run.overrides, "device": run.device}
+    return beside(run, run.method, scheduler=scheduler, **same)
 
 
 def find_reusable(dataset: Dataset, method: str, among: Sequence[Run] | None = None, **choices: Any) -> Run | None:
@@ -119,26 +69,56 @@ def _same_result(new: Run, runs: Sequence[Run]) -> Run | None:
     return max(equal, key=lambda run: len(run.finished_folds()), default=None)
 
 
+def obstacle(run: Run) -> str | None:
+    """Why the run cannot be resumed or given a final model, if it cannot."""
+    try:
+        method, _ = run.implementation()
+    except CapsError as error:
+        return str(error)
+    same = run.format == store.FORMAT and run.code == provenance.code_hash(method)
+    return None if same else f"{OUTDATED} Train it again: {run.command}"
+
+
 def resume(run: Run, scheduler: str | None = None) -> None:
-    """Queue the folds that are unfinished or damaged. The result is that of an undisturbed run."""
+    """Queue what is unfinished or damaged, a final model too. The result is that of an undisturbed run."""
+    _go_on(run, scheduler, final=state(run).final is not None)
+
+
+def fit_final(run: Run, scheduler: str | None = None) -> None:
+    """Queue one more model of a finished run, which trains on all graphs. No score counts it; predictions use it."""
+    if run.exists and _unfinished(run):
+        raise InputError(f"Run {run.id} has unfinished folds. The final model comes after them.")
+    _go_on(run, scheduler, final=True)
+
+
+def _go_on(run: Run, scheduler: str | None, final: bool) -> None:
     with writing.exclusive():
         store.folder_of(run.id)  # it may have been deleted
-        damaged = []
-        for fold in run.finished_folds():
-            try:
-                run.verify(fold)
-            except CapsError:
-                damaged.append(fold)
-        if not damaged and len(run.finished_folds()) == run.fold_count:
+        wanted = [*range(run.fold_count), *[FINAL] * final]
+        finished = {fold for fold in wanted if run.is_finished(fold)}
+        damaged = {fold for fold in finished if not _is_sound(run, fold)}
+        if not (missing := [fold for fold in wanted if fold in damaged or fold not in finished]):
             return
-        if run.code != provenance.code_hash(run.implementation()[0]):
-            raise InputError(f"Run {run.id} was started by another version of CapsLens. Train it again.")
+        if cause := obstacle(run):
+            raise InputError(cause)
         for fold in damaged:
             writing.reopen_fold(run, fold)
-        _enqueue(run, run.dataset(), scheduler)
+        _enqueue(run, missing, run.dataset(), scheduler)
 
 
-def _enqueue(run: Run, dataset: Dataset, scheduler: str | None) -> None:
+def _unfinished(run: Run) -> list[int]:
+    return sorted(set(range(run.fold_count)).difference(run.finished_folds()))
+
+
+def _is_sound(run: Run, fold: int) -> bool:
+    try:
+        run.verify(fold)
+    except CapsError:
+        return False
+    return True
+
+
+def _enqueue(run: Run, missing: Iterable[int], dataset: Dataset, scheduler: str | None) -> None:
     scheduling.process_cap()  # a bad value is refused here, where somebody sees the message
     method, plugin = run.implementation()
     cost = method.cost(dataset.statistics, method.settings.model_validate(run.settings))
@@ -162,7 +142,7 @@ def _enqueue(run: Run, dataset: Dataset, scheduler: str | None) -> None:
             # The worker that was started for another run a moment ago, as in a study, will see this one too.
             if time.time() - folds.waiting_since(other_than=run.id) > 5:
                 launch.start_worker()  # it begins once this transaction has ended
-        folds.add(request, [fold for fold in range(run.fold_count) if not run.is_finished(fold)])
+        folds.add(request, missing)
         if not run.exists:  # only now, so that a new run is never seen without its folds in the queue
             writing.publish(run)
 
@@ -171,6 +151,13 @@ def cancel(run: Run) -> None:
     """Stop a run. Its finished folds and checkpoints stay, for `resume`."""
     with queue.transaction() as folds:
         folds.cancel(run.id)
+
+
+def rename(run: Run, name: str | None) -> Run:
+    """Give the run a name, or with a blank one take it away. Returns the run as it is now."""
+    with writing.exclusive():
+        writing.rename(run.id, check_name(name))
+        return store.open_run(run.id)
 
 
 def delete(run: Run | str) -> None:
@@ -183,10 +170,10 @@ def delete(run: Run | str) -> None:
 
 
 def wait(run: Run, timeout: float = float("inf")) -> State:
-    """Block until the run is no longer queued or running."""
+    """Block until neither the run's folds nor its final model are queued or running."""
     deadline = time.monotonic() + timeout
-    while (now := state(run)).active:
+    while (now := state(run)).busy:
         if time.monotonic() > deadline:
-            raise TimeoutError(f"Run {run.id} is still {now.status} after {timeout:g} s.")
+            raise TimeoutError(f"Run {run.id} is still {(now.final or now).status} after {timeout:g} s.")
         time.sleep(0.25)
     return now

@@ -3,16 +3,20 @@
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from statistics import fmean, pstdev
 from typing import Literal, TypeAlias
 
+from capsmodel.data.targets import Metric
+from capsmodel.data.targets.metrics import mean_of
 from capsmodel.execution import queue
 from capsmodel.execution.queue import QueuedFold
-from capsmodel.store.runs import Run
+from capsmodel.store.manifest import FORMAT
+from capsmodel.store.runs import FINAL, Run
 from capsmodel.training.task import Epoch
 
 Status: TypeAlias = Literal["queued", "running", "finished", "cancelled", "interrupted", "failed"]
+OUTDATED = "The run was started by another version of CapsLens, so it cannot go on. Its finished folds stay usable."
 
 
 @dataclass(frozen=True)
@@ -35,36 +39,63 @@ class State:
     worker_pid: int | None = None
     error: str | None = None
     details: str | None = None  # the traceback of an error that has no known cause, or of one in a plugin
+    final: "State | None" = None  # of the final model, once it has been asked for; all else here is of the folds
 
     @property
     def active(self) -> bool:
         return self.status in ("queued", "running")
 
+    @property
+    def busy(self) -> bool:
+        """The folds or the final model are active."""
+        return self.active or (self.final is not None and self.final.active)
+
 
 @dataclass(frozen=True)
 class Score:
-    """A run's test figure over its finished folds: accuracy, or PR-AUC where a class is rare."""
+    """A run's test figure over its finished folds, of all repeats."""
 
-    metric: Literal["accuracy", "PR-AUC"]
-    mean: float
-    std: float
-    folds: int
-    floor: float  # what always predicting the largest class gets
+    run: Run = field(repr=False)
+    figures: dict[int, float]  # by fold
+
+    @property
+    def metric(self) -> str:
+        """As it stands in a sentence."""
+        return "accuracy" if self.run.metric == "accuracy" else self.run.target.metric.title
+
+    @property
+    def folds(self) -> int:
+        return len(self.figures)
+
+    @property
+    def mean(self) -> float:
+        return fmean(self.figures.values())
+
+    @property
+    def std(self) -> float | None:
+        """None for one figure, which has no spread."""
+        return pstdev(self.figures.values()) if self.folds > 1 else None
+
+    @property
+    def floor(self) -> float:
+        """What the same folds get without looking at any graph."""
+        return mean_of([floor for fold in self.figures if (floor := self.run.floor(fold)) is not None])
 
     def __str__(self) -> str:
-        if self.metric == "accuracy":
-            return f"{self.mean:.1%}" + (f" ± {100 * self.std:.1f}" if self.folds > 1 else "")
-        return f"PR-AUC {self.mean:.2f}" + (f" ± {self.std:.2f}" if self.folds > 1 else "")
+        metric = self.run.target.metric
+        title = "" if metric.name == "accuracy" else f"{metric.title} "
+        return title + figure_text(metric, self.mean) + ("" if self.std is None else f" ± {metric.text(self.std)}")
+
+
+def figure_text(metric: Metric, figure: float) -> str:
+    """A figure as it is shown: "81.2%", "0.734"."""
+    return metric.text(figure) + "%" * (metric.scale == 100)
 
 
 def score(run: Run) -> Score | None:
     """None until a fold has a test figure."""
-    summaries, graphs = run.summaries().values(), sum(run.class_counts)
-    figures = [summary.test_accuracy if run.rare is None else summary.test_pr_auc for summary in summaries]
-    if not (known := [figure for figure in figures if figure is not None]):
-        return None
-    floor = (max(run.class_counts) if run.rare is None else run.class_counts[run.rare]) / graphs
-    return Score("accuracy" if run.rare is None else "PR-AUC", fmean(known), pstdev(known), len(known), floor)
+    figures = {fold: figure for fold, summary in run.summaries().items() if (figure := summary.test_score) is not None}
+    return Score(run, figures) if figures else None
 
 
 def state(run: Run) -> State:
@@ -85,9 +116,16 @@ def states(runs: Sequence[Run]) -> dict[str, State]:
 
 def _state(run: Run, rows: list[QueuedFold], alive: bool) -> State:
     # The files are read after the queue: a fold's row goes only once its files are there.
-    finished = run.finished_folds()
-    progress = len(finished) / run.fold_count
-    if len(finished) == run.fold_count:
+    folds = _stand(run, run.finished_folds(), run.fold_count, [row for row in rows if row.fold != FINAL], alive)
+    if run.format < FORMAT and not folds.active and folds.status != "finished" and not folds.error:
+        return replace(folds, error=f"{OUTDATED} Train it again: {run.command}")
+    asked, stored = [row for row in rows if row.fold == FINAL], (FINAL,) * run.has_final
+    return replace(folds, final=_stand(run, stored, 1, asked, alive)) if asked or stored else folds
+
+
+def _stand(run: Run, finished: tuple[int, ...], count: int, rows: list[QueuedFold], alive: bool) -> State:
+    progress = len(finished) / count
+    if len(finished) == count:
         return State("finished", finished, progress)
     rows = [row for row in rows if row.fold not in finished]
     if not run.exists:
@@ -104,7 +142,7 @@ def _state(run: Run, rows: list[QueuedFold], alive: bool) -> State:
     )
     if not live and not (finished and first.worker):
         return State("queued", finished, progress)
-    progress += sum(fold.done for fold in live if not fold.preparing) / run.fold_count
+    progress += sum(fold.done for fold in live if not fold.preparing) / count
     left = [row.seconds * (1 if row.preparing else 1 - row.done) for row in rows]
     preparing = max(row.prepare_seconds * (1 - row.done) * row.preparing for row in rows)
     seconds_left = preparing + max(*left, sum(left) / max(len(live), 1))

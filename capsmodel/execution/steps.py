@@ -13,7 +13,7 @@ import numpy as np
 
 from capsmodel import plugins, registry
 from capsmodel.arrays import pack, unpack
-from capsmodel.data import storage
+from capsmodel.data import storage, targets
 from capsmodel.data.splits import Fold
 from capsmodel.errors import CapsError
 from capsmodel.store import provenance, results
@@ -32,6 +32,7 @@ class Order:
     plugin: dict[str, str] | None  # its path and source
     code: str
     settings: dict[str, Any]
+    target: dict[str, Any]
     seed: int
     graphs: dict[str, list[int]]  # the fold's three parts
 
@@ -56,7 +57,7 @@ def fit(order: Order, files: Files, task: Task) -> Files:
     (method, settings), dataset = _import(order), _open_dataset(files[DATASET])
     prepared, prepare_seconds = unpack(files[PREPARED], "The cache")
     fold = Fold(**{part: np.array(graphs, dtype=np.int64) for part, graphs in order.graphs.items()})
-    job = Job(dataset, prepared, fold, settings, order.seed, task)
+    job = Job(dataset, prepared, fold, settings, order.seed, task, targets.from_json(order.target))
     started = _begin(order.seed, task)
     fitted = method.fit(job)
     return results.fold_files(job, fitted, time.process_time() - started, prepare_seconds)

@@ -17,16 +17,15 @@ from capsmodel.data.readers.archive import open_archive
 from capsmodel.data.splits import read_splits
 from capsmodel.errors import CapsError, InputError
 from capsmodel.store import datasets, provenance, results, writing
-from capsmodel.store.runs import Run
-from capsmodel.training import balance
+from capsmodel.store.runs import FINAL, Run
 
 DATASET = "dataset.safetensors"
 
 
 def export_run(run: Run) -> bytes:
-    """The run's finished folds and its dataset. Checkpoints and a plugin's source stay behind."""
+    """The run's finished folds, final model and dataset. Checkpoints and a plugin's source stay behind."""
     files = [run.folder / store.MANIFEST, run.folder / store.SPLITS]
-    for fold in run.finished_folds():
+    for fold in run.stored_models():
         run.verify(fold)
         files += [path for name in results.FILES if (path := run.path(fold, name)).exists()]
     content = io.BytesIO()
@@ -50,7 +49,7 @@ def import_run(file: IO[bytes]) -> Run:
         limits.check(archive.size(store.MANIFEST), 10 * 2**20, f"bytes in {store.MANIFEST}")
         (folder / store.MANIFEST).write_bytes(archive.read(store.MANIFEST))
         run = store.read_run(folder)
-        expected = {run.path(fold, name).name for fold in range(run.fold_count) for name in results.FILES}
+        expected = {run.path(fold, name).name for fold in (*range(run.fold_count), FINAL) for name in results.FILES}
         for name in {store.SPLITS, *expected}.intersection(archive.names):
             with archive.open(name) as source, (folder / name).open("wb") as copy:
                 shutil.copyfileobj(source, copy)
@@ -67,23 +66,29 @@ def import_run(file: IO[bytes]) -> Run:
 
 
 def _check(run: Run, dataset: Dataset, splits: bytes) -> None:
-    described = run.dataset_hash, run.class_names, run.class_counts, run.rare
-    found = storage.digest(dataset), dataset.class_names, dataset.statistics.class_counts
-    if described != (*found, balance.rare_class(dataset.targets)):
+    described = run.dataset_hash, run.graphs, run.class_counts, run.target.scored_by(None)
+    if described != (storage.digest(dataset), len(dataset), dataset.statistics.class_counts, dataset.target):
         raise InputError("The dataset in the zip is not the one that the run was trained on.")
-    if run.fold_keys != tuple(provenance.fold_key(run.dataset_hash, fold) for fold in read_splits(splits, dataset)):
+    keys = tuple(provenance.fold_key(run.dataset_hash, fold) for fold in read_splits(splits, dataset, whole=False))
+    if run.split_keys != keys:
         raise InputError("The folds in the zip are not those that the run was trained on.")
-    for fold in run.finished_folds():
+    for fold in run.stored_models():
+        which = "The final model" if fold == FINAL else f"Fold {fold}"
         try:
             run.verify(fold)
         except CapsError as error:
-            raise InputError(f"Fold {fold} in the zip is incomplete, truncated or damaged.") from error
-        result, test = run.result(fold), run.folds[fold].test
-        sound = (
-            result.scores.shape == (len(dataset), len(run.class_names))
-            and np.isfinite(result.scores).all()
-            and result.test_accuracy == balance.selection_score(result.scores[test], dataset.targets[test], None)
-            and all(layer.values.shape[:-1] == (len(dataset), len(layer.channels)) for layer in run.layers(fold))
-        )
-        if not sound:
-            raise InputError(f"The results of fold {fold} in the zip do not fit its dataset.")
+            raise InputError(f"{which} in the zip is incomplete, truncated or damaged.") from error
+        if not _fits(run, fold, dataset):
+            raise InputError(f"The results of {which.lower()} in the zip do not fit its dataset.")
+
+
+def _fits(run: Run, fold: int, dataset: Dataset) -> bool:
+    result = run.result(fold)
+    if result.scores.shape != (len(dataset), len(run.target.names)) or not np.isfinite(result.scores).all():
+        return False
+    found = results.figures(run.target, result.scores, dataset.targets, run.parts(fold))
+    pairs = [(result.test_score, found["test_score"]), (result.test_accuracy, found["test_accuracy"])]
+    pairs += [(figure, found["test_metrics"].get(name)) for name, figure in result.test_metrics.items()]
+    stated, measured = np.array(pairs, dtype=float).T
+    layered = all(layer.values.shape[:-1] == (len(dataset), len(layer.channels)) for layer in run.layers(fold))
+    return layered and np.allclose(stated, measured, equal_nan=True)

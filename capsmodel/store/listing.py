@@ -7,8 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from capsmodel.errors import CapsError, InputError
+from capsmodel.store.manifest import FORMAT, ID_PATTERN
 from capsmodel.store.paths import root
-from capsmodel.store.runs import FORMAT, ID_PATTERN, MANIFEST, Run
+from capsmodel.store.runs import MANIFEST, Run
 
 
 def folder_of(run_id: str) -> Path:

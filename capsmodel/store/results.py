@@ -1,13 +1,16 @@
 """What is kept of a fitted fold."""
 
 import json
+import math
 from dataclasses import asdict, astuple, dataclass
+from typing import Any
 
 import numpy as np
 
 from capsmodel.arrays import Array, pack
+from capsmodel.data.splits import Fold
+from capsmodel.data.targets import Metric, Target
 from capsmodel.errors import CapsError
-from capsmodel.training import balance
 from capsmodel.training.method import Fit, Job
 from capsmodel.training.task import Epoch
 
@@ -18,11 +21,16 @@ FILES = (SCORES, LAYERS, WEIGHTS, VOCABULARY, SUMMARY)  # in the order of writin
 
 @dataclass(frozen=True, eq=False)
 class FoldSummary:
-    """The figures of a finished fold, which are quick to read."""
+    """The figures of a finished fold, which are quick to read. A figure is None where it is undefined."""
 
-    train_accuracy: float
-    validation_accuracy: float
-    test_accuracy: float
+    train_score: float | None  # on the run's metric
+    validation_score: float | None
+    test_score: float | None
+    test_floor: float | None  # not in format 1: ask `Run.floor`
+    test_metrics: dict[str, float | None]  # every metric of the target by its name; none in format 1
+    train_accuracy: float | None  # for classes, and for labels that are scored by it
+    validation_accuracy: float | None
+    test_accuracy: float | None
     validation_pr_auc: float | None  # only where a class is rare, and these graphs have some of it
     test_pr_auc: float | None
     one_class: bool  # every graph of the dataset got the same prediction
@@ -30,8 +38,9 @@ class FoldSummary:
     chosen: dict[str, int | float | str]
     tried: int
     parameters: int
-    train_seconds: float  # processor time
-    prepare_seconds: float  # processor time of the preparation that all folds share
+    train_seconds: float  # CPU time
+    prepare_seconds: float  # CPU time of the preparation that all folds share
+    device: str | None  # "cpu", or the card's name; not in format 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,39 +50,58 @@ class FoldResult(FoldSummary):
 
     @property
     def predictions(self) -> Array:
+        """Where the target is one class, each graph's."""
         return self.scores.argmax(axis=1)
 
 
-def fold_files(job: Job, fit: Fit, seconds: float, prepare_seconds: float) -> dict[str, bytes]:
+def _measure(metric: Metric | None, scores: Array, targets: Array) -> float | None:
+    figure = metric.measure(scores, targets) if metric and len(targets) else math.nan
+    return None if math.isnan(figure) else figure
+
+
+def floor(target: Target, targets: Array, fold: Fold) -> float | None:
+    """The test score of the best guess that the fold's training targets allow, the same for every graph."""
+    guess = np.tile(target.floor(targets[fold.train]), (len(fold.test), 1))
+    return _measure(target.metric, guess, targets[fold.test])
+
+
+def figures(target: Target, scores: Array, targets: Array, fold: Fold) -> dict[str, Any]:
+    """The fields of a summary that follow from the scores."""
+    offered = {metric.name: metric for metric in target.metrics}
+    accuracy = offered["accuracy"] if target.exclusive or target.metric.name == "accuracy" else None
+    pr_auc = None if target.rare is None else offered["pr_auc"]
+    found: dict[str, Any] = {
+        f"{part}_{name}": _measure(metric, scores[graphs], targets[graphs])
+        for name, metric in {"score": target.metric, "accuracy": accuracy, "pr_auc": pr_auc}.items()
+        for part, graphs in vars(fold).items()
+        if (part, name) != ("train", "pr_auc")
+    }
+    tested = scores[fold.test], targets[fold.test]
+    return found | {
+        "test_floor": floor(target, targets, fold),
+        "test_metrics": {name: _measure(metric, *tested) for name, metric in offered.items()},
+        "one_class": not np.ptp(scores.argmax(axis=1) if target.exclusive else scores, axis=0).any(),
+    }
+
+
+def fold_files(
+    job: Job[Any], fit: Fit, seconds: float, prepare_seconds: float, device: str = "cpu"
+) -> dict[str, bytes]:
     """A fit as the files of a finished fold."""
-    targets, fold = job.dataset.targets, job.fold
-    scores, shape = np.asarray(fit.scores, dtype=np.float32), (len(targets), len(job.dataset.class_names))
+    scores, shape = np.asarray(fit.scores, dtype=np.float32), (len(job.dataset), len(job.target.names))
     if scores.shape != shape:
         raise CapsError(f"The scores must have a row for each graph of the dataset, {shape}. Got {scores.shape}.")
     if not np.isfinite(scores).all():
-        raise CapsError("Some class scores are NaN or infinite.")
-    rare = balance.rare_class(targets)
-
-    def accuracy(part: Array) -> float:
-        return balance.selection_score(scores[part], targets[part], None)
-
-    def pr_auc(part: Array) -> float | None:
-        defined = rare is not None and rare in targets[part]
-        return balance.selection_score(scores[part], targets[part], rare) if defined else None
-
+        raise CapsError("Some scores are NaN or infinite.")
     summary = FoldSummary(
-        train_accuracy=accuracy(fold.train),
-        validation_accuracy=accuracy(fold.validation),
-        test_accuracy=accuracy(fold.test),
-        validation_pr_auc=pr_auc(fold.validation),
-        test_pr_auc=pr_auc(fold.test),
-        one_class=len(np.unique(scores.argmax(axis=1))) == 1,
+        **figures(job.target, scores, job.dataset.targets, job.fold),
         epochs=len(fit.history),
         chosen=dict(fit.chosen),
         tried=fit.tried,
         parameters=fit.parameters,
         train_seconds=seconds + fit.resumed_seconds,
         prepare_seconds=prepare_seconds,
+        device=device,
     )
     files = {
         SCORES: pack({"scores": scores, "history": np.reshape([astuple(epoch) for epoch in fit.history], (-1, 4))}),

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -10,68 +9,43 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic import Field, TypeAdapter
 
 from capsmodel import registry
 from capsmodel.arrays import unpack
-from capsmodel.data.dataset import Dataset, FoldScheme
-from capsmodel.data.splits import FOLDS, Fold
+from capsmodel.data.dataset import Dataset
+from capsmodel.data.splits import Fold
 from capsmodel.errors import CapsError, InputError
 from capsmodel.plugins import Plugin
-from capsmodel.store import datasets, provenance, results
+from capsmodel.store import datasets, format1, naming, provenance, results
+from capsmodel.store.manifest import MAX_FOLDS, Manifest
 from capsmodel.store.results import FoldResult, FoldSummary
-from capsmodel.training.method import Family, Method, Weights
+from capsmodel.training.method import Method, Weights
 from capsmodel.training.task import Epoch
-from capsmodel.training.trace import CapsuleLayer, CapsuleModel
+from capsmodel.training.trace import CapsuleLayer
 
-FORMAT = 1
-MAX_FOLDS = 10_000
 MANIFEST, SPLITS = "run.json", "splits.json"
-ID_PATTERN = r"[a-z0-9][a-z0-9-]{0,79}"
+FINAL = MAX_FOLDS  # in place of a fold's number, the model that trained on all graphs
 _SUMMARY = TypeAdapter(FoldSummary)
 _LAYERS = TypeAdapter(list[tuple[str, Literal["voting", "class", "view"], tuple[str, ...]]])
 
 
-class Run(BaseModel):
-    """One method with one set of settings on the folds of one dataset. The fields are those of `run.json`."""
-
-    model_config = ConfigDict(frozen=True)
+class Run(Manifest):
+    """One method with one set of settings on the folds of one dataset."""
 
     folder: Path = Field(exclude=True)
-    format: Literal[1]
-    id: str = Field(pattern=f"^{ID_PATTERN}$")
-    created: AwareDatetime
-    method: str
-    title: str  # the method's
-    family: Family
-    preset: str
-    settings: dict[str, bool | int | float | str | None]
-    changed: tuple[str, ...]  # the settings that differ from the preset
-    seed: int
-    dataset_name: str
-    dataset_hash: str = Field(pattern="^[0-9a-f]{32}$")
-    class_names: tuple[str, ...]
-    class_counts: tuple[int, ...]
-    rare: int | None  # the rare class, if there is one: then PR-AUC stands in for accuracy
-    scheme: FoldScheme | Literal["given"]  # "given": the folds came from a file or a caller
-    split_seed: int
-    fold_keys: tuple[str, ...] = Field(min_length=1, max_length=MAX_FOLDS)  # equal where two runs' folds pair
-    code: str
-    versions: dict[str, str]
-    plugin: str | None  # the name of the file that defined the method
-    plugin_hash: str | None
 
     def __hash__(self) -> int:
         return hash(self.id)
 
     @property
-    def has_capsules(self) -> bool:
-        return self.family == "capsules"
+    def label(self) -> str:
+        return naming.label(self)
 
     @property
-    def label(self) -> str:
-        """For a picker: "CapsGNN on MUTAG · 52277f"."""
-        return f"{self.title} on {self.dataset_name} · {self.id.rpartition('-')[2]}"
+    def command(self) -> str:
+        """The command line that trains this run again, on this very data."""
+        return naming.command(self, self.folder / SPLITS)
 
     @property
     def exists(self) -> bool:
@@ -79,37 +53,34 @@ class Run(BaseModel):
         return (self.folder / MANIFEST).exists()
 
     @property
-    def fold_count(self) -> int:
-        """How many folds the run has once it is finished."""
-        return len(self.fold_keys)
+    def has_final(self) -> bool:
+        return self.is_finished(FINAL)
 
     @property
-    def folds(self) -> tuple[Fold, ...]:
+    def splits(self) -> tuple[Fold, ...]:
+        """The folds of one repeat."""
         with self._reading(self.folder / SPLITS) as path:
             return _read_folds(path, path.stat().st_mtime_ns)
 
     @property
-    def overrides(self) -> dict[str, Any]:
-        return {name: value for name, value in self.settings.items() if name in self.changed}
+    def folds(self) -> tuple[Fold, ...]:
+        return self.splits * self.repeats
 
-    @property
-    def command(self) -> str:
-        """The command line that trains this run again."""
-        words = ["capsmodel", "train", self.dataset_name, "--model", self.method, "--preset", self.preset]
-        words += ["--plugin", self.plugin] if self.plugin else []
-        for name, value in self.overrides.items():
-            words += ["--set", f"{name}={value}"]
-        words += ["--seed", str(self.seed)]
-        if self.scheme == "given":
-            return shlex.join([*words, "--splits", str(self.folder / SPLITS)])
-        words += ["--scheme", self.scheme, "--split-seed", str(self.split_seed)]
-        return shlex.join(words + (["--max-folds", str(self.fold_count)] if self.fold_count < FOLDS else []))
+    def parts(self, fold: int) -> Fold:
+        """The graphs that a fold, or the final model, trains, validates and tests on."""
+        return Fold(np.arange(self.graphs), np.arange(0), np.arange(0)) if fold == FINAL else self.folds[fold]
+
+    def fold_title(self, fold: int) -> str:
+        """As the pages count: "Fold 2", or with repeats "Fold 2, seed 1"."""
+        if fold == FINAL:
+            return "Final model"
+        return f"Fold {fold % len(self.split_keys) + 1}" + f", seed {self.seed_of(fold)}" * (self.repeats > 1)
 
     def dataset(self) -> Dataset:
         return datasets.load(self.dataset_hash)
 
     def path(self, fold: int, name: str) -> Path:
-        return self.folder / f"fold-{fold}.{name}"
+        return self.folder / (f"final.{name}" if fold == FINAL else f"fold-{fold}.{name}")
 
     def is_finished(self, fold: int) -> bool:
         return self.path(fold, results.SUMMARY).exists()
@@ -121,6 +92,10 @@ class Run(BaseModel):
             return ()
         return tuple(fold for fold in range(self.fold_count) if f"fold-{fold}.{results.SUMMARY}" in present)
 
+    def stored_models(self) -> tuple[int, ...]:
+        """The finished folds, and `FINAL` if that is there."""
+        return self.finished_folds() + (FINAL,) * self.has_final
+
     def summaries(self) -> dict[int, FoldSummary]:
         """Every finished fold's figures, without reading any scores."""
         finished = self.finished_folds()
@@ -131,7 +106,14 @@ class Run(BaseModel):
 
     def summary(self, fold: int) -> FoldSummary:
         with self._reading(self.path(fold, results.SUMMARY), fold) as path:
-            return _SUMMARY.validate_json(path.read_bytes())
+            stored = dict(json.loads(path.read_bytes()))
+            return _SUMMARY.validate_python(format1.summary(stored, self.rare) if self.format == 1 else stored)
+
+    def floor(self, fold: int) -> float | None:
+        """The test score that a finished fold gets without looking at any graph."""
+        if self.format == 1:
+            return results.floor(self.target, self.dataset().targets, self.folds[fold])
+        return self.summary(fold).test_floor
 
     def result(self, fold: int) -> FoldResult:
         summary = self.summary(fold)
@@ -150,14 +132,18 @@ class Run(BaseModel):
             return tuple(CapsuleLayer(*layer, arrays[str(index)]) for index, layer in layers)
 
     def weights(self, fold: int) -> Weights:
-        if not self.has_capsules:
-            raise InputError(f"Only capsule models keep weights and classify new graphs; {self.id} is {self.title}.")
+        if not self.has_weights:
+            raise InputError(
+                f"Run {self.id} is from a version of CapsLens that kept the scores of {self.title} but not its models. "
+                f"Train it again: {self.command}"
+            )
         with self._reading(self.path(fold, results.WEIGHTS), fold) as path:
             tensors, _ = unpack(path.read_bytes(), path.name)
         with self._reading(self.path(fold, results.VOCABULARY), fold) as path:
             return Weights(tensors, json.loads(path.read_bytes()))
 
-    def model(self, fold: int) -> CapsuleModel:
+    def model(self, fold: int) -> Any:
+        """The fold's `Model`; for a capsule method, a `CapsuleModel`."""
         weights, (method, _) = self.weights(fold), self.implementation()
         try:
             return method.load(weights, method.settings.model_validate(self.settings))
@@ -178,18 +164,19 @@ class Run(BaseModel):
         """Read all files of a finished fold, and raise if one is damaged."""
         self.result(fold)
         self.layers(fold)
-        if self.has_capsules:
+        if self.has_weights:
             self.weights(fold)
 
     @contextmanager
     def _reading(self, path: Path, fold: int | None = None) -> Iterator[Path]:
         try:
             yield path
-        except (FileNotFoundError, CapsError, ValueError, KeyError, TypeError, OverflowError) as error:
+        except (FileNotFoundError, CapsError, ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
             if not self.exists:
                 raise InputError(f"Run {self.id} has been deleted.") from error
-            if fold is not None and fold not in self.finished_folds():
-                raise InputError(f"Run {self.id} has not finished that fold.") from error
+            if fold is not None and not self.is_finished(fold):
+                lacking = "no final model" if fold == FINAL else "not finished that fold"
+                raise InputError(f"Run {self.id} has {lacking}.") from error
             remedy = "" if fold is None else " Resume the run to train that fold again."
             raise CapsError(f"{path.name} of run {self.id} is missing, truncated or damaged.{remedy}") from error
 

@@ -54,6 +54,12 @@ def publish(run: Run) -> None:
     write_atomically(run.folder / MANIFEST, run.model_dump_json(indent=1).encode())
 
 
+def rename(run_id: str, name: str | None) -> None:
+    """Everything else in the manifest stays as it is, in whichever format."""
+    manifest = folder_of(run_id) / MANIFEST
+    write_atomically(manifest, json.dumps(json.loads(manifest.read_bytes()) | {"name": name}, indent=1).encode())
+
+
 def remove(run_id: str) -> None:
     """Remove a run, readable or not, and the datasets that no other run uses."""
     folder = folder_of(run_id)

@@ -8,6 +8,7 @@ import sys
 
 import psutil
 import pytest
+from distributed import Client
 
 from capsmodel.execution import control
 from tests.execution.live import DATASET, PATIENCE, assert_same_results, finish, fitting, is_gone, until, walk
@@ -67,7 +68,15 @@ def test_capsgnn_gives_the_local_result(cluster):
 def test_no_fold_goes_on_out_there_when_the_local_worker_dies(cluster, tmp_path):
     run = walk(2, scheduler=cluster[0], gate=str(tmp_path / "shut"))
     psutil.Process(fitting(run, folds=2).worker_pid).kill()
-    until(lambda: all(map(is_gone, children(cluster[1]))))
+    with Client(cluster[0], set_as_default=False) as client:
+        until(lambda: not any(client.run(lambda dask_worker: len(dask_worker.active_keys)).values()))
+        until(
+            lambda: (
+                not client.run_on_scheduler(
+                    lambda dask_scheduler: len(dask_scheduler.extensions["variables"].variables)
+                )
+            )
+        )
     assert control.state(run).status == "interrupted"
 
 

@@ -136,7 +136,7 @@ def test_a_rare_class_is_scored_by_pr_auc_with_its_floor():
     run = finish(control.submit(rare, "walk", overrides={"fault": "one class"}, max_folds=2))
     assert (run.summary(0).one_class, run.summary(0).test_accuracy) == (True, 0.9)
     score = status.score(run)
-    assert (score.metric, score.mean, score.floor) == ("PR-AUC", pytest.approx(0.1), 0.1)
+    assert (run.metric, score.mean, score.floor) == ("pr-auc", pytest.approx(0.1), pytest.approx(0.1))
 
 
 @pytest.mark.parametrize("choices", [{"seed": -1}, {"max_folds": 0}, {"preset": "best"}, {"overrides": {"x": 1}}])

@@ -73,13 +73,13 @@ class Bundle:
                 self._count(0)
 
     @contextmanager
-    def _blaming(self, name: str) -> Iterator[None]:
+    def _blaming(self, name: str, remark: str = "") -> Iterator[None]:
         try:
             yield
         except AmbiguousError as error:
             raise AmbiguousError(f"{name}: {error.question}", error.option, error.answers) from None
         except InputError as error:
-            self.parts[name] = Reading("", (Record(None, str(error)),))
+            self.parts[name] = Reading("", (Record(None, f"{error}{remark}"),))
 
     def _keep(self, name: str, part: Reading | Table) -> None:
         self.parts[name] = part
@@ -99,12 +99,13 @@ class Bundle:
             [(name, table)] = tables.items()
             self.parts[name], tables = formats.read_table(table, name, self.options), {}
         pairs = _pair(tables)
-        node_tables = set(pairs.values())
+        node_tables, unmatched = set(pairs.values()), set(described.unmatched)
         for name, table in progress.track(tables.items(), "Reading tables"):
             if name in node_tables:
                 del self.parts[name]
                 continue
-            with self._blaming(name):
+            remark = " If it holds classes, one of its columns must name the graphs." * (name in unmatched)
+            with self._blaming(name, remark):
                 self._keep(name, formats.read_table(table, name, self.options, tables.get(pairs.get(name, ""))))
             self._count(0)
         notes = [f"Skipped: {listed(self.skipped)}."] if self.skipped else []

@@ -17,6 +17,7 @@ Subject: TypeAlias = tuple[str, str | int | None]  # a file, and the name or pos
 Said: TypeAlias = dict[Subject, dict[str, str]]
 NODE_FILE = re.compile(r"node|vert(ex|ices)|atoms", re.I)
 _CLASS_FILE = re.compile(r"label|class|target|truth|meta|^y$|^graphs$", re.I)
+_ID = re.compile(r"id$|^$|index|name|file|path|graph|subject|participant|sample")
 _MOST_TABLES = 5  # more that look alike are graphs, whose nodes are numbered as the files are
 
 
@@ -25,6 +26,7 @@ class Descriptions:
     tables: tuple[str, ...] = ()
     said: Said = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    unmatched: tuple[str, ...] = ()  # tables that look the part, but do not name the graphs
 
     def of(self, file: str, name: str, position: int) -> dict[str, str]:
         return {k: v for which in (None, name, position) for k, v in self.said.get((file, which), {}).items()}
@@ -64,32 +66,43 @@ def _subjects(parts: Mapping[str, Reading | Table]) -> tuple[dict[str, Subject],
     return {text: next(iter(found)) for text, found in surest.items() if len(found) == 1}, graphs
 
 
+def _hits(file: str, table: Table, position: int, subjects: Mapping[str, Subject]) -> dict[int, Subject]:
+    """The graph that each row names in this column."""
+    found = (subjects.get(_spelling(text)) if (text := cell(row, position)) else None for row in table.rows)
+    return {index: subject for index, subject in enumerate(found) if subject and subject[0] != file}
+
+
 def _by_name(file: str, table: Table, subjects: Mapping[str, Subject], graphs: int) -> Said:
     """What the table says, if one of its columns names the graphs, each of them once."""
     width = max(map(len, table.rows[:HEAD]))
-    best: list[tuple[int, Subject]] = []
-    position = 0
-    for column in range(min(width, HEAD) if width > 1 else 0):
-        found = (subjects.get(_spelling(text)) if (text := cell(row, column)) else None for row in table.rows)
-        hits = [(index, subject) for index, subject in enumerate(found) if subject and subject[0] != file]
-        if len(hits) > len(best) and len({subject for _, subject in hits}) >= 0.8 * len(hits):
-            best, position = hits, column
-    if not best:
+    columns = [_hits(file, table, position, subjects) for position in range(min(width, HEAD) if width > 1 else 0)]
+    counts = [len(hits) * (len(set(hits.values())) >= 0.8 * len(hits)) for hits in columns]
+    if not any(counts):
         return {}
+    best = columns[position := counts.index(max(counts))]
     # Titles are narrower than the header, and the rows of graphs that are not here have numbers in their names.
     top = next(index for index, row in enumerate(table.rows) if len(row) > max(1, position, width // 2))
-    heading = table.rows[top]
-    headed = top < best[0][0] and not re.search(r"\d|\.\w+$", heading[position]) and number(heading[-1]) is None
-    if all(number(table.rows[index][position]) is not None for index, _ in best):  # as the nodes of a graph may be
-        promised = _CLASS_FILE.search(stem(file)) or (headed and key(heading[position]) in edges.GRAPH_IDS)
-        if not (2 * len(best) >= graphs if promised else headed and len(best) >= max(3, 0.9 * graphs)):
-            return {}
-    elif 2 * len(best) < min(graphs, len(table.rows) - top - 1) or (len(best) == 1 < len(table.rows) - top - 1):
+    heading, rows = table.rows[top], len(table.rows) - top - 1
+    headed = top < min(best) and not re.search(r"\d|\.\w+$", heading[position]) and number(heading[-1]) is None
+    promised = _CLASS_FILE.search(stem(file)) or (headed and _ID.search(key(heading[position])))
+    if all(number(table.rows[index][position]) is not None for index in best):  # as nodes and weights may be too
+        sure = _CLASS_FILE.search(stem(file)) or key(heading[position]) in edges.GRAPH_IDS
+        enough = promised and len(best) >= (0.5 if sure else 0.9) * graphs
+    else:
+        words = (
+            (index, subject)
+            for k, hits in enumerate(columns)
+            for index, subject in hits.items()
+            if number(table.rows[index][k]) is None
+        )
+        joins = 2 * sum(best.get(index, subject) != subject for index, subject in words) >= len(best)  # an edge list
+        enough = not joins and 2 * len(best) >= (min(graphs, rows) if promised else max(graphs, 4))
+    if not enough:
         return {}
     unnamed = ("file" if k == position else "class" if width == 2 else f"column {k + 1}" for k in range(width))
     header = table.below(top).header() if headed else tuple(unnamed)
     said: Said = {}
-    for index, subject in best:
+    for index, subject in best.items():
         row, line = table.rows[index], table.numbers[index]
         if len(row) > len(header):
             raise InputError(f"Row {line} of {file} has more cells than the header.")
@@ -144,4 +157,4 @@ def find(parts: Mapping[str, Reading | Table]) -> Descriptions:
             known |= {
                 name if known.get(name, text) == text else f"{name} in {file}": text for name, text in values.items()
             }
-    return Descriptions(tuple(found), merged, tuple(notes))
+    return Descriptions(tuple(found), merged, tuple(notes), tuple(file for file in tables if file not in found))

@@ -40,7 +40,11 @@ def locate(table: Table, options: Options, promised: bool) -> tuple[Table, Row, 
             edge_evidence.check_lengths(table.body(), header, (source, target))
             return _body(table), header, (source, target)
         raise InputError("The table has several columns of one name for the source or the target.")
-    start, headed = _start(table, options)
+    try:
+        start, headed = _start(table, options)
+    except AmbiguousError:
+        locate(table, replace(options, header=True), promised)  # a table that is no edge list needs no answer
+        raise
     if start > len(table.rows) - start and options.layout != "edges":
         raise refusal(table, "most of its rows are no edges")
     table = table.below(start)

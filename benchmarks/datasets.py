@@ -7,7 +7,6 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 
-from capsmodel.data import collection
 from capsmodel.data.dataset import Statistics
 from capsmodel.store import catalogue
 
@@ -21,7 +20,7 @@ def load(name: str) -> tuple[float, float, Statistics]:
 
 
 def main() -> None:
-    names = list(collection.local_zips())
+    names = [entry.name for entry in catalogue.entries() if entry.source == "TU collection" and entry.available]
     print("| Set | Graphs | Classes | Mean nodes | Mean edges | Labels | First load, s | Peak MB | From the cache, s |")
     print("|---" * 9 + "|")
     with tempfile.TemporaryDirectory() as home, ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:

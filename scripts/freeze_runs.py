@@ -23,7 +23,7 @@ def _molecules() -> Dataset:
     groups = {"alcohol": "O", "amine": "N"}
     rests = [f"{ring}{'C' * chain}" for ring in ("c1ccccc1", "C1CC1", "ClC=C") for chain in range(1, 6)]
     table = "smiles,class\n" + "".join(f"{rest}{end},{name}\n" for name, end in groups.items() for rest in rests)
-    return importing.build(readers.read(table.encode(), "frozen.csv"), "Frozen", importing.Recipe("class")).dataset
+    return importing.build(readers.read(table.encode(), "frozen.csv"), "Frozen").dataset
 
 
 def main() -> None:

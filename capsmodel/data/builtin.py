@@ -1,18 +1,21 @@
-"""The two datasets that need no download."""
+"""The datasets that need no download."""
 
 import csv
 from importlib.resources import files
 
 import numpy as np
 
+from capsmodel.arrays import Array
 from capsmodel.data.dataset import Dataset
 from capsmodel.data.graph import Graph
+from capsmodel.data.targets import Numbers
 
 ACTIVE_FROM = 6.5
 CHEMBL = (
     "1,017 close analogues from ChEMBL assay 2321810, as RDKit ships them. "
     f"Those with an activity of {ACTIVE_FROM} or more are active."
 )
+ACTIVITY = "The same 1,017 compounds as ChEMBL, with their measured activity to predict. Higher is more potent."
 MOTIFS = (
     "600 generated graphs without labels. Each is a sparse random graph with one planted shape, which is its class, "
     "so the right explanation is known."
@@ -26,17 +29,28 @@ SHAPES = {
 SHAPE_NODES = 6
 
 
-def chembl() -> Dataset:
+def _assay() -> tuple[tuple[Graph, ...], Array]:
     from capsmodel.data.molecules import from_smiles  # RDKit is not needed once the dataset is cached
 
     folder = files("rdkit") / "Contrib" / "FreeWilson" / "data"
-    activities = csv.DictReader((folder / "CHEMBL2321810_act.csv").read_text("utf-8").splitlines())
-    active = {row["Name"]: float(row["Act"]) >= ACTIVE_FROM for row in activities}
+    table = csv.DictReader((folder / "CHEMBL2321810_act.csv").read_text("utf-8").splitlines())
+    activities = {row["Name"]: float(row["Act"]) for row in table}
     rows = [line.split() for line in (folder / "CHEMBL2321810.smi").read_text("utf-8").splitlines()]
     # One compound alone has a stereocentre. Without it, every stored run of this set pairs with every other.
     graphs = tuple(from_smiles(smiles.replace("@", ""), name) for smiles, name in rows)
-    targets = np.array([active[graph.name] for graph in graphs], np.int64)
+    return graphs, np.array([activities[graph.name] for graph in graphs])
+
+
+def chembl() -> Dataset:
+    graphs, activities = _assay()
+    targets = (activities >= ACTIVE_FROM).astype(np.int64)
     return Dataset("ChEMBL", graphs, targets, ("inactive", "active"), "heavy atoms", CHEMBL)
+
+
+def chembl_activity() -> Dataset:
+    graphs, activities = _assay()
+    targets = Numbers.between(activities)
+    return Dataset("ChEMBL-activity", graphs, targets, ("activity",), "heavy atoms", ACTIVITY, target_kind="numbers")
 
 
 def motifs() -> Dataset:

@@ -2,14 +2,13 @@
 
 import os
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from capsmodel import workspace
 from capsmodel.data.dataset import Dataset
 from capsmodel.data.elements import labels_of, node_kind
 from capsmodel.data.readers import tu
@@ -52,18 +51,12 @@ KNOWN = {
 OTHER = Known("A set in the layout of the TU collection.")
 
 
-def folders() -> list[Path]:
-    """Where zips are looked for, in order. Downloads go to the last."""
-    chosen = os.environ.get("CAPSMODEL_DATASETS")
-    return [*([Path(chosen).expanduser()] if chosen else []), workspace.cache("downloads")]
+def local_zips(folders: Sequence[Path]) -> dict[str, Path]:
+    return {file.stem: file for folder in reversed(folders) for file in sorted(folder.glob("*.zip"))}
 
 
-def local_zips() -> dict[str, Path]:
-    return {file.stem: file for folder in reversed(folders()) for file in sorted(folder.glob("*.zip"))}
-
-
-def download(name: str) -> Path:
-    """From the collection's site, or from the address in `CAPSMODEL_MIRROR`, which may also be "off"."""
+def download(name: str, folders: Sequence[Path]) -> Path:
+    """Into the last folder, from the collection's site or the address in `CAPSMODEL_MIRROR`, which may be "off"."""
     import pooch
 
     def fetch(url: str, partial: str, _: Any) -> None:
@@ -76,11 +69,11 @@ def download(name: str) -> Path:
     pooch.get_logger().setLevel("WARNING")
     mirror = os.environ.get("CAPSMODEL_MIRROR") or URL
     url = f"{URL if mirror == 'off' else mirror.rstrip('/')}/{name}.zip"
-    advice = f"Get {url} and put it in {folders()[0]}"
+    advice = f"Get {url} and put it in {folders[0]}"
     if mirror == "off":
         raise InputError(f"There is no dataset {name!r} here, and downloads are off. {advice}")
     try:
-        return Path(pooch.retrieve(url, None, f"{name}.zip", folders()[-1], downloader=fetch))
+        return Path(pooch.retrieve(url, None, f"{name}.zip", folders[-1], downloader=fetch))
     except zipfile.BadZipFile as error:
         raise InputError(f"The download of {name} was a web page or a damaged file, not a zip. {advice}") from error
     except OSError as error:  # which every error of requests is

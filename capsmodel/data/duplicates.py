@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 import numpy as np
 
 from capsmodel.arrays import Array
+from capsmodel.data.dataset import Dataset
 from capsmodel.data.graph import Graph
 
 # A canonical order can take seconds beyond these, so larger graphs must match as listed.
@@ -84,3 +85,9 @@ def _canonical_order(graph: Graph) -> Array:
     shape = igraph.Graph(len(colours), pairs.tolist(), vertex_attrs={"node": range(len(colours))})
     order = np.array(shape.permute_vertices(shape.canonical_permutation(color=colours.tolist())).vs["node"])
     return order[order < nodes]
+
+
+def disagree(dataset: Dataset, group: Sequence[int]) -> Array:
+    """(K,): the columns of the target in which graphs of the group differ."""
+    measured = dataset.target.measured(dataset.targets[list(group)])
+    return np.fmin.reduce(measured) < np.fmax.reduce(measured)

@@ -10,11 +10,14 @@ from capsmodel.arrays import Array
 from capsmodel.data.dataset import Dataset
 from capsmodel.data.elements import ELEMENTS, labels_of
 from capsmodel.data.graph import Graph
+from capsmodel.data.oddities import FAR
 from capsmodel.data.readers import Options
 from capsmodel.data.readers.text import listed
+from capsmodel.data.uniform import with_ways
 
 LEEWAY = 1.2  # how far size and density may lie outside the dataset's range without a warning
 KNOWN_SHARE = 0.5  # with fewer of its nodes bearing a known label, a graph gets no verdict
+_NUMBERS = {"attributes": "A node attribute", "weights": "An edge weight", "edge_attributes": "An edge attribute"}
 
 
 def options_for(dataset: Dataset, options: Options | None = None) -> Options:
@@ -36,6 +39,7 @@ class Matcher:
     def __init__(self, dataset: Dataset, known: Collection[str] | None = None) -> None:
         self.dataset, self.labels = dataset, labels_of(dataset.graphs)
         self.known = self.labels if known is None else self.labels & set(known)
+        self.edge_labels = set().union(*(graph.edge_labels or () for graph in dataset.graphs)) - {""}
         self.of_atoms = dataset.node_kind.endswith("atoms")
         self.spellings = {label.casefold(): label for label in sorted(ELEMENTS if self.of_atoms else self.labels)}
         nodes, edges = np.array([(graph.num_nodes, graph.num_edges) for graph in dataset.graphs]).T
@@ -43,7 +47,14 @@ class Matcher:
 
     def match(self, graph: Graph) -> Match:
         warnings: list[str] = []
-        for step in (self._labels, self._hydrogens, self._attributes, self._chemistry):
+        for step in (
+            self._labels,
+            self._hydrogens,
+            self._attributes,
+            self._chemistry,
+            self._ways,
+            self._edge_attributes,
+        ):
             graph, warning = step(graph)
             warnings += filter(None, [warning])
         if objection := self._objection(graph):
@@ -82,8 +93,11 @@ class Matcher:
         return Graph.from_pairs(len(labels), pairs, bonds or None, name=graph.name, labels=labels), None
 
     @cached_property
-    def _mean_attributes(self) -> Array:
-        return np.concatenate([graph.attributes for graph in self.dataset.graphs]).mean(axis=0)
+    def _usual(self) -> dict[str, Array]:
+        """The least, mean and largest of each column of the numbers that the dataset's graphs carry."""
+        graphs = self.dataset.graphs
+        joined = {part: np.concatenate([_numbers(graph, part) for graph in graphs]) for part in _NUMBERS}
+        return {part: np.stack([v.min(axis=0), v.mean(axis=0), v.max(axis=0)]) for part, v in joined.items() if v.size}
 
     def _attributes(self, graph: Graph) -> tuple[Graph, str | None]:
         if not (width := self.dataset.statistics.attributes):
@@ -92,12 +106,31 @@ class Matcher:
             return graph, None
         names = listed(list(self.dataset.attribute_names), 3) or width
         warning = f"The node attributes of {self.dataset.name} ({names}) are missing, so their averages stand in."
-        return replace(graph, attributes=np.tile(self._mean_attributes, (graph.num_nodes, 1))), warning
+        return replace(graph, attributes=np.tile(self._usual["attributes"][1], (graph.num_nodes, 1))), warning
 
     def _chemistry(self, graph: Graph) -> tuple[Graph, str | None]:
         if not self.dataset.statistics.molecules or graph.atoms is not None:
             return graph, None
         return graph, "The model also reads aromaticity, charges and hydrogen counts, which only SMILES and SDF give."
+
+    def _ways(self, graph: Graph) -> tuple[Graph, str | None]:
+        facts, name = self.dataset.statistics, self.dataset.name
+        matched = with_ways(graph, facts.weighted, facts.directed)
+        if matched.weights is not None and graph.weights is None and graph.num_edges:
+            warning = f"The edges of {name} have weights and these have none, so the average weight stands in."
+            return replace(matched, weights=matched.weights * self._usual["weights"][1]), warning
+        if facts.directed and graph.arcs is None:
+            return matched, f"The edges of {name} have a direction and these have none, so each runs both ways."
+        return matched, None
+
+    def _edge_attributes(self, graph: Graph) -> tuple[Graph, str | None]:
+        if not (width := self.dataset.statistics.edge_attributes):
+            return replace(graph, edge_attributes=None), None
+        if graph.edge_attributes is not None and graph.edge_attributes.shape[1] == width:
+            return graph, None
+        names = listed(list(self.dataset.recipe.edge_attributes), 3) or width
+        warning = f"The edge attributes of {self.dataset.name} ({names}) are missing, so their averages stand in."
+        return replace(graph, edge_attributes=np.tile(self._usual["edge_attributes"][1], (graph.num_edges, 1))), warning
 
     def _objection(self, graph: Graph) -> str | None:
         labels, name = graph.labels or (), self.dataset.name
@@ -121,8 +154,31 @@ class Matcher:
             yield f"Labels never seen in training: {listed(unseen)}."
         if self.labels and "" in labels:
             yield f"{labels.count(''):,} of the {graph.num_nodes:,} nodes have no label."
+        if len(known := self.edge_labels) > 1 and graph.num_edges and not self.dataset.statistics.molecules:
+            if graph.edge_labels is None:
+                yield f"The edges of {name} have labels ({listed(sorted(known))}), and these have none."
+            elif unseen := sorted(set(graph.edge_labels) - known - {""}):
+                yield f"Edge labels never seen in training: {listed(unseen)}."
+        shared = self.dataset.node_names
+        if shared and (strange := sorted(set(graph.node_ids).difference(shared))):
+            yield (
+                f"The graphs of {name} share their nodes ({listed(list(shared), 3)}). A model that goes by those "
+                f"names cannot place {len(strange):,} of the {graph.num_nodes:,} here: {listed(strange, 3)}."
+            )
+        for part, what in _NUMBERS.items():
+            if (values := _numbers(graph, part)).size and part in self._usual:
+                low, mean, high = self._usual[part].astype(np.float64)
+                if (far := (np.abs(values - mean) > FAR * (high - low)) & (high > low)).any():
+                    yield f"{what} is {values[far][0]:g}, far outside those of {name}."
         if not self.sizes[0] / LEEWAY <= graph.num_nodes <= self.sizes[1] * LEEWAY:
             sizes = f"{graph.num_nodes:,} nodes, against {self.sizes[0]:,} to {self.sizes[1]:,}"
             yield f"The graph is unlike those of {name} in size: {sizes}."
         if (degree := 2 * graph.num_edges / graph.num_nodes) > LEEWAY * self.densest:
             yield f"The graph is denser than any of {name}: mean degree {degree:.1f}, against {self.densest:.1f}."
+
+
+def _numbers(graph: Graph, part: str) -> Array:
+    """A row for each node or edge, or for each way that has a weight."""
+    if (values := getattr(graph, part)) is None:
+        return np.empty((0, 0))
+    return values if part != "weights" else (values[:, 0] if graph.arcs is None else values[graph.arcs])[:, None]

@@ -16,7 +16,7 @@ from capsmodel.data.graph import BONDS, STEREO, Graph
 from capsmodel.errors import InputError
 
 # RDKit's ring perception and canonical order are far from linear, and recurse on long chains.
-ATOMS, RINGS = 2_000, 100
+ATOMS, RINGS, ROUTES = 2_000, 100, 128
 CIP_STEPS = 1_250_000  # about a second, says RDKit: naming the centres of a symmetric cage can take far longer
 _BOND_TYPES = dict(zip(BONDS, (Chem.BondType.names[bond.upper()] for bond in BONDS), strict=True))
 _BOND_NAMES = {kind: name for name, kind in _BOND_TYPES.items()}
@@ -49,6 +49,8 @@ def from_molecule(molecule: Chem.Mol, name: str = "", cleaning: Collection[str] 
     """Heavy atoms in the order written. `smiles` is canonical, with stereochemistry and without isotopes."""
     limits.check(molecule.GetNumAtoms(), ATOMS, "atoms in one molecule")
     limits.check(molecule.GetNumBonds() - molecule.GetNumAtoms() + 1, RINGS, "rings in one molecule")
+    if molecule.GetNumBonds() - molecule.GetNumAtoms() >= 12:  # fewer rings cannot have so many
+        limits.check(_most_routes(molecule), ROUTES, "equally short ways round a ring of rings")
     with rdBase.BlockLogs():
         try:
             Chem.SanitizeMol(molecule)
@@ -79,6 +81,22 @@ def from_molecule(molecule: Chem.Mol, name: str = "", cleaning: Collection[str] 
         smiles=smiles,
         stereo=_stereo(molecule, atoms, bonds) if re.search(r"[@/\\]", smiles) else None,
     )
+
+
+def _most_routes(molecule: Chem.Mol) -> int:
+    """The most shortest paths between two atoms of one ring system. RDKit lists each pair of them as a ring."""
+    import igraph
+
+    ends = [(bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()) for bond in molecule.GetBonds()]
+    graph = Graph.from_pairs(molecule.GetNumAtoms(), ends)
+    bridges = igraph.Graph(graph.num_nodes, graph.edges.tolist()).bridges()
+    rings = graph.with_edges(np.setdiff1d(np.arange(graph.num_edges), bridges))
+    adjacency = rings.adjacency()
+    routes = frontier = (np.arange(graph.num_nodes)[:, None] == np.flatnonzero(rings.degrees > 2)).astype(float)
+    while frontier.any():
+        frontier = (adjacency @ frontier) * (routes == 0)
+        routes = routes + frontier
+    return int(routes.max(initial=0))
 
 
 def _stereo(molecule: Chem.Mol, atoms: list[Chem.Atom], bonds: list[Chem.Bond]) -> Array:

@@ -91,5 +91,13 @@ def doubts(dataset: Dataset, folds: Sequence[Fold]) -> list[str]:
             faulty = ~np.array([np.fmin.reduce(table) < np.fmax.reduce(table) for table in tables])
         if names := [repr(name) for name, own in zip(target.names, faulty.T, strict=True) if own.any()]:
             where = f" of {faulty.any(axis=1).sum()} of the {len(folds)} folds" * (len(folds) > 1)
-            found.append(f"The {graphs} graphs{where} have {fault} {listed(names)}, which cannot be {outcome} there.")
+            which = listed(names).replace("', '", "' or '")
+            found.append(f"The {graphs} graphs{where} have {fault} {which}, which cannot be {outcome} there.")
     return found
+
+
+def describe(dataset: Dataset) -> str:
+    scheme, count = settle(dataset)
+    folds = "the split" if scheme == "split" else f"{count} {scheme} folds"
+    unvalidated = dataset.split is not None and PARTS.index("validation") not in dataset.split
+    return f"Runs use {folds} by default. {SCHEMES[scheme]}" + " A tenth of the training rows validate." * unvalidated

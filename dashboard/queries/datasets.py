@@ -7,13 +7,34 @@ from typing import Any
 import streamlit as st
 
 from capsmodel.arrays import Array
-from capsmodel.data import duplicates, schemes, storage
+from capsmodel.data import duplicates, importing, schemes, storage
 from capsmodel.data.dataset import Dataset
+from capsmodel.data.importing.sheet import Sheet
 from capsmodel.data.splits import Fold
 from capsmodel.store.runs import Run
+from dashboard.queries import files
 from dashboard.queries.runs import BY_RUN
 
-_KEYS: dict[Any, Any] = {**BY_RUN, Dataset: storage.digest}
+_KEYS: dict[Any, Any] = {
+    **BY_RUN,
+    Dataset: storage.digest,
+    files.Request: lambda asked: (asked.source.key, hash(asked.options)),
+}
+
+
+@st.cache_resource(max_entries=4, show_spinner=False, hash_funcs=_KEYS)
+def sheet(request: files.Request) -> Sheet:
+    return Sheet.of(files.reading(request))
+
+
+@st.cache_resource(max_entries=2, show_spinner="Checking the dataset…", show_time=True, hash_funcs=_KEYS)
+def imported(request: files.Request, choices: importing.Choices) -> importing.Imported:
+    return importing.build(files.reading(request), "", choices)
+
+
+@st.cache_resource(max_entries=8, show_spinner="Dividing the graphs…", show_time=True, hash_funcs=_KEYS)
+def default_folds(dataset: Dataset) -> tuple[Fold, ...]:
+    return schemes.folds_for(dataset, 0)
 
 
 @st.cache_resource(max_entries=8, show_spinner=False, hash_funcs=_KEYS)

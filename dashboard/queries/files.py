@@ -9,7 +9,7 @@ import streamlit as st
 
 from capsmodel.analysis import predict, ranking
 from capsmodel.arrays import Array
-from capsmodel.data import importing, readers
+from capsmodel.data import readers
 from capsmodel.data.graph import Graph
 from capsmodel.data.readers import Options, Reading
 from capsmodel.errors import InputError
@@ -48,11 +48,6 @@ def reading(request: Request) -> Reading:
     if isinstance(result := _attempt(request), InputError):
         raise result.with_traceback(None)
     return result
-
-
-@st.cache_resource(max_entries=2, show_spinner="Checking the dataset…", hash_funcs=_KEYS)
-def imported(request: Request, recipe: importing.Recipe) -> importing.Imported:
-    return importing.build(reading(request), "", recipe)
 
 
 @st.cache_resource(max_entries=8, show_spinner=False, hash_funcs=_KEYS)

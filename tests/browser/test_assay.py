@@ -24,6 +24,7 @@ def test_new_compounds_are_ranked_by_a_model_of_an_assay(app):
     page.get_by_role("button", name="Add your own").click()
     upload(app, "Screen.csv", ["id,SMILES,pIC50", *rows, f"salt,{assay.graphs[0].smiles}.Cl,5.5", "bad,C1CC,5.5"])
     expect(page.get_by_role("button", name="1 could not be read")).to_be_visible()
+    page.get_by_text("Cut at a threshold").click()
     page.get_by_role("spinbutton", name="Threshold").fill("6.5")
     page.keyboard.press("Enter")
     expect(page.get_by_text("judged by PR-AUC")).to_be_visible()

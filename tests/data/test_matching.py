@@ -1,3 +1,4 @@
+import json
 import re
 from collections import Counter
 from dataclasses import replace
@@ -5,12 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from capsmodel.data import readers, storage
 from capsmodel.data.dataset import Dataset
 from capsmodel.data.elements import node_kind
 from capsmodel.data.graph import Graph
-from capsmodel.data.matching import Matcher
+from capsmodel.data.importing import build
+from capsmodel.data.matching import Matcher, options_for
 from capsmodel.data.molecules import from_smiles
 from capsmodel.data.recipe import Recipe
+from tests.data.files import read
 
 
 def path(labels, **fields):
@@ -60,6 +64,13 @@ def test_missing_attributes_become_the_mean():
         (path("CCNO"), path(4), "only its structure"),
         (path("CCOC"), path("CCOH"), "Hydrogens are nodes"),
         (path("CCO"), from_smiles("CCO"), "aromaticity"),
+        (path(3), path(3, weights=[1, 2]), "average weight stands in"),
+        (path(3), path(3, edge_labels="ab"), "have labels (a, b), and these have none"),
+        (path(3, edge_labels="ac"), path(3, edge_labels="ab"), "Edge labels never seen in training: c"),
+        (path(2, ids=("V1", "M1")), path(2, ids=("V1", "V2")), "cannot place 1 of the 2 here: M1"),
+        (path(3), path(3, directed=True), "runs both ways"),
+        (path(3), path(3, edge_attributes=[[1], [2]]), "averages stand in"),
+        (path(3, weights=[1, 1e30]), path(3, weights=[1, 2]), "weight is 1e+30"),
     ],
 )
 def test_a_doubtful_graph_gets_a_verdict_with_a_warning(graph, known, warning):
@@ -78,3 +89,31 @@ def test_a_doubtful_graph_gets_a_verdict_with_a_warning(graph, known, warning):
 )
 def test_a_foreign_graph_gets_no_verdict(graph, known, reason):
     assert re.search(reason, match(graph, known).objection)
+
+
+def test_a_graph_carries_on_its_edges_what_the_dataset_does():
+    arrow = path(2, weights=[3], edge_attributes=[[1]], directed=True)
+    plain, weighted = match(arrow, path(2)).graph, match(arrow, path(2, weights=[2])).graph
+    assert (plain.weights, plain.arcs, plain.edge_attributes, weighted.weights.tolist()) == (None, None, None, [[3, 3]])
+
+
+def switches(k):
+    """A ring of named nodes with two on/off attributes, and weights."""
+    states = ("on", "off")
+    nodes = [{"id": name, "lamp": states[n % 2], "valve": states[(n + k) % 3 > 0]} for n, name in enumerate("abcdef")]
+    edges = [
+        {"source": a, "target": b, "weight": k + n} for n, (a, b) in enumerate(zip("abcdef", "bcdefa", strict=True))
+    ]
+    return {"directed": True, "nodes": nodes, "edges": edges, "class": k % 2}
+
+
+@pytest.mark.parametrize(
+    "options", [{"label": "lamp"}, {"label": "valve"}, {"label": "name"}, {"directed": True, "strongest": 0.5}]
+)
+def test_a_training_file_is_judged_as_it_was_trained_on(options):
+    added = build(read(json.dumps(list(map(switches, range(20)))), **options), "Mine").dataset
+    dataset = storage.from_bytes(storage.to_bytes(added))
+    (graph,) = readers.read(json.dumps(switches(4)).encode(), "one.json", options_for(dataset)).graphs
+    found = Matcher(dataset).match(graph)
+    assert (found.warnings, dataset.node_names) == ((), tuple("abcdef"))
+    np.testing.assert_equal(vars(found.graph) | {"name": ""}, vars(dataset.graphs[4]) | {"name": ""})

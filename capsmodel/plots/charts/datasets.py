@@ -1,6 +1,7 @@
 """Charts of a dataset, and of how far its predictions can be trusted."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,25 +15,47 @@ from capsmodel.plots.text import chart_text
 _LEGEND = {"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0}
 
 
-def sizes(counts: Array, targets: Array, class_names: Sequence[str], noun: str) -> go.Figure:
-    """A histogram of each class's node or edge counts, stacked. A long tail goes into the last bar."""
+def _stacked(figure: go.Figure, **layout: Any) -> go.Figure:
+    legend = _LEGEND | {"traceorder": "normal"}
+    return figure.update_layout({"barmode": "stack", "bargap": 0.08, "legend": legend, "height": 320}, **layout)
+
+
+def _bars(name: str, colour: str, **data: Any) -> go.Bar:
+    return go.Bar(name=chart_text(name), marker={"color": colour, "line_width": 0}, **data)
+
+
+def sizes(counts: Array, groups: Array, colours: Mapping[str, str], noun: str) -> go.Figure:
+    """A histogram of node or edge counts, stacked by each graph's group. A long tail goes into the last bar."""
     top = int(np.quantile(counts, 0.99))
     step = 1 + (top - counts.min()) // 40
     starts = np.arange(counts.min(), top + 1, step)
     bins = np.digitize(counts, starts) - 1
-    figure = go.Figure(
-        [
-            go.Bar(
-                x=starts + (step - 1) / 2,
-                y=np.bincount(bins[targets == target], minlength=len(starts)),
-                name=chart_text(name),
-                marker={"color": palette.class_colour(target), "line_width": 0},
-            )
-            for target, name in enumerate(class_names)
-        ]
-    )
-    layout = {"barmode": "stack", "bargap": 0.08, "legend": _LEGEND | {"traceorder": "normal"}, "height": 320}
-    return figure.update_layout(layout, xaxis_title=f"{noun} in a graph", yaxis_title="Graphs")
+    heights = {name: np.bincount(bins[groups == name], minlength=len(starts)) for name in colours}
+    bars = [_bars(name, colours[name], x=starts + (step - 1) / 2, y=own) for name, own in heights.items() if own.any()]
+    return _stacked(go.Figure(bars), xaxis_title=f"{noun} in a graph", yaxis_title="Graphs")
+
+
+def values(measured: Array, bounded: Array, name: str) -> go.Figure:
+    """A histogram of a column of numbers, NaN where there is none. A bound stands at its value."""
+    known = np.isfinite(measured)
+    edges = np.histogram_bin_edges(measured[known], min(40, 2 + int(known.sum() ** 0.5)))
+    kinds = (("Measured", palette.ACCENT, known & ~bounded), ("Bounds", palette.MUTED, bounded))
+    bars = [
+        _bars(kind, colour, x=(edges[1:] + edges[:-1]) / 2, y=np.histogram(measured[rows], edges)[0])
+        for kind, colour, rows in kinds
+        if rows.any()
+    ]
+    return _stacked(go.Figure(bars), xaxis_title=chart_text(name), yaxis_title="Graphs")
+
+
+def answers(counts: pd.DataFrame) -> go.Figure:
+    """A bar for each label, from a table with the columns Label, Yes, No and Empty."""
+    rows = list(range(len(counts)))
+    colours = {"Yes": palette.CLASSES[1], "No": palette.CLASSES[0], "Empty": palette.faded(palette.MUTED, 0.35)}
+    bars = [_bars(a, colours[a], x=counts[a], y=rows, orientation="h") for a in colours if counts[a].any()]
+    axis = {"tickvals": rows, "ticktext": [chart_text(name) for name in counts["Label"]], "autorange": "reversed"}
+    layout = {"yaxis": axis | {"showgrid": False, "automargin": True}, "xaxis_title": "Graphs", "bargap": 0.25}
+    return _stacked(go.Figure(bars)).update_layout(layout, height=130 + 24 * len(counts))
 
 
 def similarities(groups: Mapping[str, Array], stressed: str) -> go.Figure:

@@ -1,85 +1,126 @@
-"""From the user's files to a dataset in the catalogue."""
+"""From the user's files to a dataset in the catalogue. An upload cannot be a link, so none of this is in the URL."""
 
+import re
 from dataclasses import replace
+from functools import partial
 from pathlib import PurePath
-from statistics import median
 
 import streamlit as st
 
-from capsmodel.data import classes
-from capsmodel.data.importing import Recipe
-from capsmodel.data.readers import Options, Reading
+from capsmodel.data import schemes
+from capsmodel.data.dataset import Dataset
+from capsmodel.data.importing import Choices
+from capsmodel.data.importing.sheet import Sheet
+from capsmodel.data.readers import Options
 from capsmodel.data.readers.text import number
 from capsmodel.errors import InputError
 from capsmodel.store import catalogue
-from dashboard.components.datasets.overview import class_card
+from dashboard import actions
+from dashboard.components.datasets import choosing
+from dashboard.components.datasets.target_card import target_card
+from dashboard.components.datasets.target_form import target_form
 from dashboard.components.reading import FORMATS, understood
-from dashboard.queries import files
+from dashboard.queries import datasets, files
 from dashboard.queries.files import Request, Source
 from dashboard.text import literal
 
-_ACCEPTED = """Every graph needs a class, and every class ten graphs or more. Any of these will do:
-- a table of SMILES, or an SDF, with a class column, or a measurement to divide at a threshold
-- a zip of graph files, with a folder for each class or a table of file names and classes
-- one file of many graphs, each with a class attribute
-- a zip in the layout of the TU collection"""
+_ACCEPTED = """Each graph needs something to predict: a class, several yes/no labels, or numbers. Any of these will do:
+- a table of SMILES, or an SDF, with columns of classes or measurements
+- a zip of graph files or matrices, with a folder for each class or a table of file names and targets
+- one file of many graphs, each with its target as an attribute
+- a zip in the layout of the TU collection, OGB or DGL"""
 
 
-def adding() -> str | None:
-    """Returns the name of the dataset once it is added."""
-    uploads = st.file_uploader("Your graphs", accept_multiple_files=True, help=FORMATS)
-    if not uploads:
-        st.markdown(_ACCEPTED)
-        return None
-    source = Source({file.name: file.getvalue() for file in uploads}, "".join(file.file_id for file in uploads))
-    request = understood(source, Options())
-    choices, outcome = st.columns([3, 2])
-    with choices.card("How to use it", height="content"):
-        recipe = _recipe(files.reading(request), source.key)
-        request = _node_choices(request)
-    if recipe.class_column is None:
-        outcome.info("Choose the column that holds the class.", icon=":material/arrow_back:")
-        return None
-    try:
-        imported = files.imported(request, recipe)
-    except InputError as error:
-        outcome.error(literal(error), icon=":material/error:")
-        return None
-    with outcome:
-        class_card(imported.dataset)
-        st.caption(imported.notes[-1])
-        if warnings := imported.warnings[len(files.reading(request).problems) :]:  # which are listed above
-            st.warning("\n\n".join(map(literal, warnings)), icon=":material/warning:")
-    with choices, st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.text_input("Name", PurePath(uploads[0].name).stem[:50], width=300).strip()
-        replacing = (entry := catalogue.find(name)) is not None and entry.source == "added"
-        if st.button("Replace dataset" if replacing else "Add dataset", type="primary", icon=":material/add:"):
-            catalogue.add(replace(imported.dataset, name=name), replacing)
-            return name
-    return None
+def adding() -> None:
+    # A click is carried out after the form is read, since it can arrive together with a value that was just typed.
+    clicked: str | None = st.session_state.pop("dataset-to-add", None)
+    with st.container(key="draft-dataset"):
+        uploads = st.file_uploader("Your graphs", accept_multiple_files=True, help=FORMATS)
+        if not uploads:
+            st.markdown(_ACCEPTED)
+            _public_set()
+            return
+        source = Source({file.name: file.getvalue() for file in uploads}, "".join(file.file_id for file in uploads))
+        request = understood(source, Options())
+        form, outcome = st.columns([3, 2])
+        try:
+            with form.card("How to use it", height="content"):
+                sheet = datasets.sheet(request)
+                target, rest = st.container(), st.container()
+                with rest:
+                    design, request = _design(sheet, source.key), _node_choices(request)
+                with target:
+                    choices = target_form(sheet, design, source.key)
+            if choices is None:
+                outcome.info("Say what to predict, and the dataset is checked here.", icon=":material/arrow_back:")
+                return
+            with outcome:
+                imported = datasets.imported(request, choices)
+        except InputError as error:
+            outcome.error(literal(error), icon=":material/error:")
+            return
+        with outcome:
+            target_card(imported.dataset, imported.dataset.target.wanted)
+            st.caption(schemes.describe(imported.dataset))
+            if warnings := imported.warnings[len(files.reading(request).problems) :]:  # which are listed above
+                st.warning("\n\n".join(map(literal, warnings)), icon=":material/warning:")
+        with form:
+            _add(imported.dataset, PurePath(uploads[0].name).stem, clicked)
 
 
-def _recipe(reading: Reading, key: str) -> Recipe:
-    columns, row = classes.columns(reading), st.container(horizontal=True)
-    try:
-        likely: int | None = columns.index(classes.choose(reading, None))
-    except InputError:
-        if not columns:
-            raise
-        likely = None
-    column, threshold = row.selectbox("Class column", columns, likely, key=f"{key}-class"), None
-    if column is not None and classes.is_measurement(values := classes.values(reading, column)):
-        middle = median([value for text in values if (value := number(text)) is not None] or [0.0])
-        about = "Graphs at or above it form one class, and those below it the other."
-        threshold = row.number_input(
-            "Threshold", value=float(middle), format="%g", help=about, key=f"{key}-{column}-at"
+def _public_set() -> None:
+    def chosen() -> None:
+        if name := st.session_state["public-set"].strip():
+            choosing.show(name)
+
+    label, example = "Or name a set of the TU collection to download", "Such as AIDS"
+    st.text_input(label, placeholder=example, key="public-set", on_change=chosen, width=340)
+
+
+def _add(dataset: Dataset, stem: str, clicked: str | None) -> None:
+    """`clicked` is the name that the user agreed to replace, or "" for a click that replaces nothing."""
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input("Name", re.sub(r"[^\w .+-]+", " ", stem)[:50].strip(" .+-"), width=300).strip()
+        entry = catalogue.find(name)
+        replacing = entry is not None and entry.source == "added" and entry.name == name
+        click = partial(st.session_state.update, {"dataset-to-add": name if replacing else ""})
+        if replacing:
+            question = f"There is already a dataset **{literal(name)}**. Its runs stay, but it is lost."
+            actions.confirmed("Replace dataset", click, on=name, question=question, answer="Replace it", type="primary")
+        else:
+            actions.button("Add dataset", click, on="", type="primary", icon=":material/add:")
+    if clicked is not None:
+        try:
+            catalogue.add(replace(dataset, name=name), replace=clicked == name)
+        except InputError as error:
+            st.error(literal(error), icon=":material/error:")
+            return
+        choosing.show(name)
+        st.rerun()
+
+
+def _design(sheet: Sheet, key: str) -> Choices:
+    """All choices but the target."""
+    columns = sheet.varying
+    with st.container(horizontal=True):
+        usual = next((position for position, name in enumerate(columns) if sheet.is_split(name)), None)
+        about = "A column that says train, valid or test. Without it, runs cross-validate."
+        split = st.selectbox(
+            "Split column",
+            [None, *columns],
+            0 if usual is None else 1 + usual,
+            format_func=lambda name: name or "None",
+            placeholder="None",
+            help=about,
+            key=f"{key}-split",
         )
-    about = "Graphs with the same value stay in one fold. Without it, molecules go by similarity cluster."
-    group = row.selectbox("Group column", columns, None, placeholder="None", help=about, key=f"{key}-group")
+        about = "Graphs with the same value stay in one fold. Without it, molecules go by similarity cluster."
+        group = st.selectbox("Group column", columns, None, placeholder="None", help=about, key=f"{key}-group")
     with st.container(horizontal=True, gap="medium"):
-        unique = st.checkbox("Drop duplicates", help="Keep one of each, and none where their classes differ.")
+        about = "Keep one of each: none where their classes differ, and the mean where their numbers do."
+        unique = st.checkbox("Drop duplicates", help=about)
         large = st.checkbox("Drop small classes", help="Leave out classes with under ten graphs.")
-    return Recipe(column, threshold, group, unique, large)
+    return Choices(split=split, group=group, drop_duplicates=unique, drop_small_classes=large)
 
 
 def _node_choices(request: Request) -> Request:

@@ -1,43 +1,67 @@
-"""Choose a dataset of the catalogue. Its name is kept in the URL."""
+"""Choose a dataset of the catalogue."""
+
+from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from capsmodel.data.dataset import Dataset
 from capsmodel.store import catalogue
-from dashboard import layout
+from dashboard import actions, layout, view
 from dashboard.text import literal
+
+DATASET, ADDING = view.Choice("dataset", catalogue.DEFAULT), view.Flag("add")
+
+
+def show(name: str) -> None:
+    DATASET.set(name)
+    ADDING.set(None)
 
 
 def _remove(name: str) -> None:
     catalogue.remove(name)
-    st.query_params.pop("dataset", None)
+    DATASET.set(None)
+
+
+def _offer_download(name: str) -> None:
+    label, download = "Download it from the TU collection", partial(catalogue.load, name)
+    actions.button(label, download, on=name, type="primary", icon=":material/download:")
 
 
 def chosen_dataset(room: DeltaGenerator) -> Dataset:
     """The page ends here if the dataset must be downloaded and the user has not asked for that."""
-    entry = catalogue.find(name := st.query_params.get("dataset", catalogue.DEFAULT))
-    st.session_state["dataset"] = name = entry.name if entry else name
-    room.selectbox(
-        "Dataset",
-        dict.fromkeys([*(entry.name for entry in catalogue.entries()), name]),
-        key="dataset",
-        on_change=lambda: st.query_params.update(dataset=st.session_state["dataset"] or catalogue.DEFAULT),
-        accept_new_options=True,
-        help="Type the name of any other set of the TU collection to download it.",
-        width=240,
-    )
-    room.button("Add your own", icon=":material/upload:", on_click=st.session_state.update, kwargs={"adding": True})
-    if entry is None or not entry.available:
-        st.markdown(f"**{literal(name)}** is not on this machine. {entry.about if entry else ''}")
-        if not st.button("Download it from the TU collection", type="primary", icon=":material/download:"):
-            st.stop()
+    entries, asked = {entry.name: entry for entry in catalogue.entries()}, DATASET.asked or ""
+    if asked not in entries and (found := catalogue.find(asked)):  # in another case
+        DATASET.set(found.name)
+    try:
+        with room:
+            gone = f"There is no dataset {asked[:80]!r} here. If you added it, it has been removed."
+            entry = entries[DATASET.selectbox("Dataset", list(entries), gone=gone, width=240)]
+    except view.GoneError as error:
+        layout.broken_link(error)
+        if catalogue.could_download(asked):
+            with st.container(horizontal=True, horizontal_alignment="center", vertical_alignment="center"):
+                st.caption("Is it a public benchmark?", width="content")
+                _offer_download(asked)
+        st.stop()
+    room.button("Add your own", icon=":material/upload:", on_click=ADDING.set, args=(True,))
+    if not entry.available:
+        st.markdown(f"**{literal(entry.name)}** is not on this machine. {entry.about}")
+        _offer_download(entry.name)
+        st.stop()
     with st.spinner("Loading the dataset…"):
-        dataset = catalogue.load(name)
+        dataset = catalogue.load(entry.name)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(literal(dataset.about), width="stretch")
-        if entry and entry.source == "added":
-            with st.popover("Remove", icon=":material/delete:", type="tertiary"):
-                st.button("Remove it, and keep its runs", on_click=_remove, args=(name,))
-        layout.link("train", "Train on it", dataset=name)
+        if entry.source == "added":
+            actions.confirmed(
+                "Remove",
+                partial(_remove, entry.name),
+                on=entry.name,
+                question=f"Remove **{literal(entry.name)}**? Its runs stay, with their own copy of it.",
+                answer="Remove it, and keep its runs",
+                icon=":material/delete:",
+                type="tertiary",
+            )
+        layout.link("train", "Train on it", dataset=entry.name)
     return dataset

@@ -1,36 +1,31 @@
-"""What is in a dataset: its figures, classes and graphs first, the rest a tab away."""
+"""What is in a dataset: its figures, target and graphs first, the rest a tab away."""
 
 from functools import partial
 
-import numpy as np
-import pandas as pd
 import streamlit as st
 
-from capsmodel.data import schemes
 from capsmodel.data.dataset import Dataset
-from capsmodel.errors import InputError
 from capsmodel.plots import palette
-from capsmodel.plots.charts import datasets as charts
-from capsmodel.training import balance
-from dashboard import layout
-from dashboard.components.chart import chart
-from dashboard.components.gallery import Tile, gallery
+from dashboard import view
+from dashboard.components.datasets import tabs
+from dashboard.components.datasets.choosing import DATASET
+from dashboard.components.datasets.target_card import target_card
 from dashboard.components.verdict import bars
 from dashboard.queries import datasets
 from dashboard.text import literal
 
-SHOWN = 8
+COLUMN = view.Choice("column", within=DATASET)
 _LABELS = {
     "heavy atoms": "Elements. Hydrogens are not nodes.",
     "all atoms": "Elements, hydrogens included.",
     "codes": "Codes whose meaning is not documented.",
     "categories": "Categories from the file.",
-    "none": "None: a model of this dataset reads structure alone.",
+    "none": "None.",
 }
 
 
 def overview(dataset: Dataset) -> None:
-    facts = dataset.statistics
+    facts, target = dataset.statistics, dataset.target
     figures = {
         "Graphs": f"{facts.graphs:,}",
         "Mean nodes": f"{facts.mean_nodes:,.1f}",
@@ -38,28 +33,19 @@ def overview(dataset: Dataset) -> None:
         "Node labels": str(facts.labels),
         "Node attributes": str(facts.attributes),
     }
-    for column, (name, figure) in zip(st.columns(len(figures)), figures.items(), strict=True):
-        column.metric(name, figure, border=True)
-    views = {"Gallery": _gallery, "Sizes": _sizes, "Duplicates": _duplicates} | (
-        {"Folds": _folds} if facts.molecules else {}
-    )
+    for room, (name, figure) in zip(st.columns(len(figures)), figures.items(), strict=True):
+        room.metric(name, figure, border=True)
     side, main = st.columns([1, 3])
     with side:
-        class_card(dataset)
+        column = target.wanted
+        if not target.exclusive and len(target.names) > 1:
+            column = target.column_of(COLUMN.selectbox(target.noun.capitalize(), target.names, target.names[column]))
+        target_card(dataset, column)
         _label_card(dataset)
+    own = {} if target.exclusive else {"Values": tabs.values} if target.continuous else {"Labels": tabs.labels}
+    views = {"Gallery": tabs.examples, **own, "Sizes": tabs.sizes, "Duplicates": tabs.duplicates, "Folds": tabs.folds}
     with main:
-        layout.lazy_tabs({title: partial(view, dataset) for title, view in views.items()}, "dataset-view")
-
-
-def class_card(dataset: Dataset) -> None:
-    counts = dataset.statistics.class_counts
-    with st.card("Classes", height="content"):
-        bars(
-            [(dataset.class_names[k], n / max(counts), palette.class_colour(k), f"{n:,}") for k, n in enumerate(counts)]
-        )
-        floor = f"Always guessing the largest class is right {max(counts) / len(dataset):.0%} of the time"
-        rare = balance.rare_class(dataset.targets) is not None
-        st.caption(f"{floor}, so models are weighted and judged by PR-AUC." if rare else f"{floor}.")
+        view.tabs({title: partial(draw, dataset, column) for title, draw in views.items()})
 
 
 def _label_card(dataset: Dataset) -> None:
@@ -67,78 +53,25 @@ def _label_card(dataset: Dataset) -> None:
     with st.card("Node labels", height="content"):
         if common := counts.most_common(5):
             bars([(label, n / common[0][1], palette.MUTED, f"{n / counts.total():.0%}") for label, n in common])
-        st.caption(
-            _LABELS[dataset.node_kind] + f" These are the commonest of {len(counts)}." * (len(counts) > len(common))
-        )
+        commonest = f" These are the commonest of {len(counts)}." * (len(counts) > len(common))
+        st.caption(_LABELS[dataset.node_kind] + commonest)
+    if said := _carried(dataset):
+        with st.card("Also in the graphs", height="content"):
+            st.caption(literal(" ".join(said)))
 
 
-def _tile(dataset: Dataset, index: int, prefix: str = "") -> Tile:
-    graph, target = dataset.graphs[index], dataset.targets[index]
-    marked = () if graph.marked is None else np.flatnonzero(graph.marked).tolist()
-    return Tile(graph, prefix + graph.name, dataset.class_names[target], palette.class_colour(target), ringed=marked)
-
-
-def _gallery(dataset: Dataset) -> None:
-    draw = st.session_state.get("gallery-draw", 0)
-    random = np.random.default_rng(draw)
-    members = [random.permutation(np.flatnonzero(dataset.targets == k)) for k in range(len(dataset.class_names))]
-    turns = [own[turn] for turn in range(SHOWN) for own in members if turn < len(own)]
-    marks = " Ringed nodes are the known explanation." * (dataset.graphs[0].marked is not None)
-    tiles = [_tile(dataset, index) for index in turns[:SHOWN]]
-    gallery(tiles, key="gallery", caption=f"Graphs drawn at random from each class in turn.{marks}", width=200)
-    st.button(
-        "Show others", icon=":material/shuffle:", on_click=st.session_state.update, args=({"gallery-draw": draw + 1},)
-    )
-
-
-def _sizes(dataset: Dataset) -> None:
-    noun = st.segmented_control(
-        "Count", ["Nodes", "Edges"], default="Nodes", required=True, label_visibility="collapsed"
-    )
-    table = pd.DataFrame(
-        [(g.name, g.num_nodes, g.num_edges) for g in dataset.graphs], columns=["Graph", "Nodes", "Edges"]
-    )
-    table["Class"], counts = np.array(dataset.class_names)[dataset.targets], table[noun].to_numpy()
-    caption = f"Where the colours part, size alone gives the class away. The last bar runs to {counts.max():,}."
-    chart(charts.sizes(counts, dataset.targets, dataset.class_names, noun), table, key="sizes", caption=caption)
-
-
-def _duplicates(dataset: Dataset) -> None:
-    groups = datasets.duplicate_groups(dataset)
-    rule = "Equal means the same edges, labels and attributes, in any node order."
-    if dataset.statistics.molecules:
-        rule = "Equal means the same canonical structure; stereochemistry is ignored."
-    if not groups:
-        st.success(f"No graph occurs twice. {rule}", icon=":material/check:")
-        return
-    torn = [len(set(dataset.targets[group])) > 1 for group in groups]
-    st.markdown(
-        f"**{sum(map(len, groups)) - len(groups):,} graphs repeat an earlier one**, in {len(groups):,} groups; "
-        f"{sum(torn):,} of the groups span more than one class. A repeat that is both trained and tested on flatters "
-        "a model, and one in two classes cannot be got right."
-    )
-    rows = [
-        (k, dataset.graphs[i].name, dataset.class_names[dataset.targets[i]]) for k, g in enumerate(groups, 1) for i in g
-    ]
-    tiles = []
-    for k in np.argsort(np.logical_not(torn), kind="stable")[: SHOWN // 2]:
-        first, *others = groups[k]
-        pair = first, max(others, key=lambda other: dataset.targets[other] != dataset.targets[first])
-        tiles += [_tile(dataset, index, f"Group {k + 1}: ") for index in pair]
-    table = pd.DataFrame(rows, columns=["group", "graph", "class"])
-    gallery(tiles, key="duplicates", caption=f"{rule} The export lists them all.", width=200, table=table)
-
-
-def _folds(dataset: Dataset) -> None:
-    groups = {}
-    for scheme in schemes.schemes_for(dataset):
-        try:
-            groups[f"{scheme.capitalize()} folds"] = datasets.similarity_by_scheme(dataset, scheme)
-        except InputError as error:
-            st.caption(f"No {scheme} folds. {literal(error)}")
-    caption = (
-        "How close test compounds are to their training set (Tanimoto similarity of Morgan fingerprints). "
-        f"Further left is a harder, more honest test. This dataset's default is {dataset.fold_scheme} folds."
-    )
-    figure = charts.similarities(groups, f"{dataset.fold_scheme.capitalize()} folds")
-    chart(figure, charts.long_form(groups), key="similarity", caption=caption)
+def _carried(dataset: Dataset) -> list[str]:
+    facts, recipe = dataset.statistics, dataset.recipe
+    sentences = {
+        f"They share {facts.named_nodes:,} named nodes.": facts.named_nodes,
+        "Edges have a direction.": facts.directed,
+        "Edges have weights.": facts.weighted,
+        f"Weights under {recipe.min_weight or 0:g} in size were cut.": recipe.min_weight,
+        f"The strongest {recipe.strongest or 1:.0%} of the edges were kept.": recipe.strongest,
+        f"Edges are of {facts.edge_labels:,} kinds.": facts.edge_labels > 1 and not facts.molecules,
+        f"Edge attributes: {facts.edge_attributes:,}.": facts.edge_attributes,
+        "Molecules keep their stereochemistry.": facts.stereo,
+        "Salts were removed.": "desalt" in recipe.cleaning,
+        "Charges were neutralised.": "neutralise" in recipe.cleaning,
+    }
+    return [sentence for sentence, holds in sentences.items() if holds]

@@ -85,14 +85,13 @@ def doubts(dataset: Dataset, folds: Sequence[Fold]) -> list[str]:
     for part, graphs, outcome in (("train", "training", "learned"), ("test", "test", "tested")):
         tables = (measured[getattr(fold, part)] for fold in folds)
         if target.exclusive:
-            fault, faulty = "none of the class", np.array([~table.any(axis=0) for table in tables])
+            fault, faulty = "no member of the class", np.array([~table.any(axis=0) for table in tables])
         else:
             fault = "one value at most of" if target.continuous else "one answer at most for the label"
             faulty = ~np.array([np.fmin.reduce(table) < np.fmax.reduce(table) for table in tables])
-        if names := [repr(name) for name, own in zip(target.names, faulty.T, strict=True) if own.any()]:
+        if names := [repr(name[:38]) for name, own in zip(target.names, faulty.T, strict=True) if own.any()]:
             where = f" of {faulty.any(axis=1).sum()} of the {len(folds)} folds" * (len(folds) > 1)
-            which = listed(names).replace("', '", "' or '")
-            found.append(f"The {graphs} graphs{where} have {fault} {which}, which cannot be {outcome} there.")
+            found.append(f"The {graphs} graphs{where} have {fault} {listed(names)}, which cannot be {outcome} there.")
     return found
 
 

@@ -33,7 +33,8 @@ def build(reading: Reading, name: str, choices: Choices | None = None) -> Import
     choices = choices or Choices()
     sheet = chosen_rows(Sheet.of(reading), choices.only)
     outcome = outcomes.read(sheet, choices)
-    source = listed([repr(column) for column in outcome.columns], 3)
+    first, others = outcome.columns[:3], outcome.columns[3:]
+    source = ", ".join(map(repr, first)) + f" and {len(others)} more" * bool(others)
     notes = [*reading.notes, f"{outcome.kind.capitalize()} come from {source}.", *outcome.notes]
     if choices.only:
         notes.append(f"{len(sheet.records):,} of the {len(reading.graphs):,} rows have {' and '.join(choices.only)}.")

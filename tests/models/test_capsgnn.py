@@ -4,14 +4,16 @@ import numpy as np
 import pytest
 import torch
 
+from benchmarks import edges
 from capsmodel.data.graph import Graph
-from capsmodel.data.splits import stratified_folds
+from capsmodel.data.splits import Fold, stratified_folds
 from capsmodel.errors import InputError
 from capsmodel.models.capsgnn.network import CapsGNN, Parts
 from capsmodel.models.capsgnn.scalar import ScalarTwin
 from capsmodel.models.capsgnn.specs import CAPSGNN, variant
 from capsmodel.nn import ops
 from capsmodel.nn.attention import Attention
+from capsmodel.nn.ops import dispatch
 from capsmodel.nn.routing import Routing
 from capsmodel.training.heads import Head
 from capsmodel.training.inputs import Inputs, Vocabulary
@@ -180,3 +182,54 @@ def test_replaced_parts_are_used_and_still_explained_exactly():
     np.testing.assert_allclose(trace.measure.values[:, 0], (graph.degrees + 1) / (graph.degrees + 1).sum(), atol=1e-6)
     assert set(trace.rounds[0].to_classes.ravel()) == {0, 1}
     np.testing.assert_allclose(trace.contributions.sum(axis=0), trace.lengths, atol=1e-4)
+
+
+@pytest.mark.parametrize("preset", ["paper", "tuned"])
+def test_assigned_weights_are_the_ones_computed_with_and_trained(preset):
+    (network, batch), (donor, _) = (build(preset, {}, RANDOM) for _ in range(2))
+    donor.load_state_dict({name: value * 0.9 for name, value in donor.state_dict().items()})
+    network.load_state_dict({name: value.clone() for name, value in donor.state_dict().items()}, assign=True)
+    own, expected = (each.losses(batch, torch.arange(4) % 3)[0] for each in (network, donor))
+    torch.testing.assert_close(own, expected)
+    own.sum().backward()
+    assert all(parameter.grad is not None for parameter in network.parameters())
+
+
+@pytest.mark.parametrize("engine", ["auto", "tensors", "votes"])
+def test_the_engine_setting_decides_whether_kernels_run(engine, monkeypatch):
+    calls, apply = [], dispatch._Step.apply
+    monkeypatch.setattr(dispatch._Step, "apply", lambda *arguments: calls.append(1) or apply(*arguments))
+    fitted(CAPSGNN, "tuned", {"engine": engine, "epochs": 1})[1].trace(RANDOM[0])
+    assert bool(calls) == (engine == "auto")
+
+
+def test_parts_that_spell_out_their_constructors_are_built():
+    class Wider(Attention):
+        def __init__(self, channels, width, hidden, engine):
+            super().__init__(channels, width, 2 * hidden, engine)
+
+    class Longer(Routing):
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
+            self.rounds = 5
+
+    model = fitted(variant("mine", attention=Wider, routing=Longer), "tuned", {"coordinates": True, "epochs": 1})[1]
+    assert len(model.trace(RANDOM[0]).rounds) == 5 and model.network.attention.first.out_features == 6
+
+
+@pytest.mark.parametrize(
+    "dataset", [edges.trees(5, size=100), edges.connections(5, shift=5)], ids=["direction", "weights"]
+)
+def test_tuned_tells_classes_apart_by_their_edges_alone_and_paper_cannot(dataset):
+    fold = Fold(np.arange(40, len(dataset)), np.arange(0), np.arange(40))
+    for preset, epochs in ("tuned", 25), ("paper", 2):
+        settings = CAPSGNN.configure(dataset.statistics, preset, {"epochs": epochs})
+        fit = CAPSGNN.fit(Job(dataset, CAPSGNN.prepare(dataset, settings, Task()), fold, settings, seed=0))
+        if preset == "tuned":
+            assert (fit.scores.argmax(axis=1) == dataset.targets)[fold.test].mean() >= 0.9
+            graph, model = dataset.graphs[0], CAPSGNN.load(fit.weights, settings)
+            shuffled = graph.subgraph(np.random.default_rng(0).permutation(graph.num_nodes))
+            np.testing.assert_allclose(model.trace(shuffled).contributions.sum(axis=0), fit.scores[0], atol=1e-4)
+        else:
+            bare = [replace(graph, arcs=None, weights=None) for graph in dataset.graphs]
+            np.testing.assert_array_equal(CAPSGNN.load(fit.weights, settings).answer(bare).scores, fit.scores)

@@ -28,6 +28,4 @@ def prepare(graphs: Sequence[Graph], settings: PatchSettings, task: Task, detail
         task.stop_if_asked()
         task.progress(done)
 
-    return vars(
-        Patches.build(getattr(graphs, "graphs", graphs), settings.ordering, settings.patch_size, details, report)
-    )
+    return vars(Patches.build(graphs, settings.ordering, settings.patch_size, details, report))

@@ -12,14 +12,17 @@ def _cost(data: Statistics, settings: CapsGNNSettings) -> Cost:
     state = settings.hidden if settings.encoder == "residual" else settings.channels * settings.node_width
     votes = settings.node_channels * settings.graph_capsules * settings.node_width
     per_node = 0.4e-9 * settings.layers * state**2 + 1.2e-9 * votes
-    per_edge = 0.4e-9 * settings.layers * state
+    gated = settings.edges * (
+        (1 + data.weighted) * (1 + data.directed) - 1 + data.edge_attributes + (data.edge_labels > 1)
+    )
+    per_edge = 0.4e-9 * settings.layers * state * (1 + 2 * gated)  # `gated`: an edge's columns that are not zero
     epoch = 1.25 * (data.nodes * per_node + data.edges * per_edge + 1.8e-3 * data.graphs / settings.batch_size)
     batch_nodes = 2 * settings.batch_size * data.mean_nodes + data.max_nodes
     slow = settings.engine != "auto"
     floats = 8 * settings.layers * state + (5 * votes if slow else votes / 4)
     return Cost(
         fold_seconds=1 + settings.epochs * epoch * (10 if slow else 1),
-        memory_bytes=0.6e9 + 400 * data.nodes + 30 * data.edges + 4 * batch_nodes * floats,
+        memory_bytes=0.6e9 + 400 * data.nodes + (30 + 80 * gated) * data.edges + 4 * batch_nodes * floats,
         prepare_seconds=1e-4 * data.graphs + 3e-7 * data.edges if settings.structure else 0,
     )
 

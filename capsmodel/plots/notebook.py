@@ -56,15 +56,20 @@ class Explanation:
         return self.trace.remainder
 
     @property
-    def scores(self) -> dict[str, float]:
-        """Each class's, label's or number's score, in the order of the columns of `contributions`."""
-        return dict(zip(self.target.names, self.trace.lengths.tolist(), strict=True))
+    def scores(self) -> Array:
+        """(outputs,): the score of each class, label or number."""
+        return self.trace.lengths
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The outputs, in the order of `scores` and of the columns of `contributions`."""
+        return self.target.names
 
     def svg(self, name: str | None = None) -> str:
         """The contributions to one class, label or number, as an SVG file. Default: the predicted or wanted one."""
         predicted = name is None and self.target.exclusive
-        column = int(self.trace.lengths.argmax()) if predicted else self.target.column_of(name)
-        verdict = self.target.verdicts(self.trace.lengths[None], column)[0]
+        column = int(self.scores.argmax()) if predicted else self.target.column_of(name)
+        verdict = self.target.verdicts(self.scores[None], column)[0]
         title = f"Predicted {verdict}" if self.target.exclusive else f"{self.target.names[column]}: {verdict}"
         return self._drawn(title, arguing(self.target, self.contributions[:, column], column))
 
@@ -80,7 +85,7 @@ class Explanation:
         return f"Explanation({self.graph.name!r}, {self._scores_text()})"
 
     def _scores_text(self) -> str:
-        return ", ".join(f"{name} {score:.3g}" for name, score in self.scores.items())
+        return ", ".join(f"{name} {score:.3g}" for name, score in zip(self.names, self.scores, strict=True))
 
     def _repr_html_(self) -> str:
         name = self.trace.measure.name

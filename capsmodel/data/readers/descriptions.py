@@ -1,6 +1,7 @@
 """Tables that say something of each graph in the files beside them, such as its class, known by their content."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -33,7 +34,7 @@ class Descriptions:
 
 
 def _spelling(text: str) -> str:
-    text = whole(text).casefold().replace("\\", "/").removeprefix("./")
+    text = unicodedata.normalize("NFKC", whole(text)).casefold().replace("\\", "/").removeprefix("./")
     return text.lstrip("0") or "0" if text.isdecimal() else text
 
 
@@ -82,6 +83,7 @@ def _by_name(file: str, table: Table, subjects: Mapping[str, Subject], graphs: i
     best = columns[position := counts.index(max(counts))]
     # Titles are narrower than the header, and the rows of graphs that are not here have numbers in their names.
     top = next(index for index, row in enumerate(table.rows) if len(row) > max(1, position, width // 2))
+    top = next((k for k in range(top, min(best)) if _ID.search(key(cell(table.rows[k], position)) or "-")), top)
     heading, rows = table.rows[top], len(table.rows) - top - 1
     headed = top < min(best) and not re.search(r"\d|\.\w+$", heading[position]) and number(heading[-1]) is None
     promised = _CLASS_FILE.search(stem(file)) or (headed and _ID.search(key(heading[position])))

@@ -10,7 +10,7 @@ from capsmodel.data.readers.archive import Archive, gunzip
 from capsmodel.data.readers.options import Options
 from capsmodel.data.readers.record import Reading
 from capsmodel.data.readers.table import Row, Table, cell, column
-from capsmodel.data.readers.text import decode, number, whole
+from capsmodel.data.readers.text import decode, key, number, whole
 from capsmodel.errors import InputError
 
 _IDS = ("graph_id", "node_id", "src_id", "dst_id")
@@ -57,6 +57,7 @@ def read(archive: Archive, options: Options) -> Reading:
             raise InputError(f"meta.yaml names {entry['file_name']}, which is not there.")
         found = delimited.read(decode(gunzip(archive.read(name)), options.encoding))
         usual = {entry.get(f"{field}_field", field): field for field in _IDS}
+        found = found.below(found.find([key(name) for name in usual]) or 0)
         return _spread(replace(found, rows=[tuple(usual.get(text, text) for text in found.rows[0]), *found.rows[1:]]))
 
     try:
@@ -67,6 +68,8 @@ def read(archive: Archive, options: Options) -> Reading:
         graphs = table(meta["graph_data"])[0] if meta.get("graph_data") else Table([("graph_id",)], [1])
     except (yaml.YAMLError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise InputError("meta.yaml must give a file_name under edge_data and under node_data.") from error
+    if not {"srcid", "dstid"} <= set(map(key, links.rows[0])):
+        raise InputError("The table of edges must have the columns src_id and dst_id, or those that meta.yaml names.")
     reading, header = edges.read(links, replace(options, header=True), nodes), graphs.header()
     position = column(header, ["graphid"])
     said = {whole(cell(row, position)): dict(zip(header, row, strict=False)) for row in graphs.rows[1:]}

@@ -9,7 +9,7 @@ from capsmodel.data.readers.text import key, number
 from capsmodel.errors import InputError
 
 SAMPLE = 100_000  # rows that are searched for a node
-_NO_NODES = re.compile(r"label|class|target|y|group|diagnosis|age|sex|year|value|score|count|activity|time|date")
+_NO_NODES = re.compile(r"label|class|target|y|group|diagnosis|age|sex|year|weight|value|score|count|activity|time|date")
 
 
 def refusal(table: Table, why: str, header: Row = ()) -> InputError:

@@ -65,6 +65,7 @@ def read(items: Sequence[Any]) -> Reading:
     def one(item: Any) -> Record:
         ends, features = _ends(item), _table(item, _NODES)
         nodes = item.get("num_nodes") or (int(ends.max(initial=-1)) + 1 if features is None else len(features))
+        nodes = int(nodes) if isinstance(nodes, float) and nodes.is_integer() else nodes
         if not isinstance(nodes, int):
             raise InputError("'num_nodes' must be a whole number.")
         limits.check(nodes, limits.NODES, "nodes in one graph")

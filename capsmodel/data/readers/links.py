@@ -1,5 +1,6 @@
 """What becomes of the edges that a file lists: their weight, label, attributes and direction, and the cut by weight."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -28,6 +29,12 @@ def _weights(links: Links, name: str, ids: Sequence[str]) -> tuple[Array, int]:
             where = f"the edge from {source} to {target}" if links.rows is None else f"row {links.rows[edge]}"
             fault = f"is not a number: {text[:40]!r}" if text else "is empty"
             raise InputError(f"The weight of {where}, in the column {name!r}, {fault}. Mend it, or give --weight none.")
+    if not isinstance(texts, np.ndarray):
+        commas = [text for text in texts if "," in text]
+        if 0 < len(commas) < len(texts) and all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text) for text in commas):
+            raise InputError(
+                f"In {name!r}, the comma of {commas[0]} could mark decimals or thousands. Save it without."
+            )
     return np.nan_to_num(values, nan=1), len(gaps)
 
 

@@ -50,29 +50,29 @@ def _starts_with_data(rows: Sequence[Row], square: Array, options: Options) -> b
 
     They are equal in both cases, if the matrix is symmetric.
     """
-    if np.isnan(square[0]).any() or np.isnan(square[:, 0]).any():
-        return False
-    if sorted(rows[0]) == sorted(row[0] for row in rows[1:]):
-        return False  # R writes no corner
-    corner = rows[0][0]
-    if number(corner) is None and any(cell(row, k) != corner for k, row in enumerate(rows)) and not corner.isalpha():
-        return False  # an empty corner above a diagonal that is not empty
-    names = square[1:, 0]
-    distinct = len(set(names)) == len(names) and sorted(names) == sorted(square[0, 1:])
-    if not (distinct and np.isfinite(names).all() and not (names % 1).any()):
-        return bool(corner) or not any(cell(row, k) for k, row in enumerate(rows))
-    if options.header is not None:
+    corner, names, inner = rows[0][0], square[1:, 0], square[1:, 1:]
+    if np.isnan(square[0, 1:]).any() or np.isnan(names).any() or sorted(rows[0]) == sorted(r[0] for r in rows[1:]):
+        return False  # words, or the numbers that R writes without a corner
+    diagonal = all(cell(row, k) == corner for k, row in enumerate(rows))
+    matching = len(set(names)) == len(names) and sorted(names) == sorted(square[0, 1:]) and np.isfinite(names).all()
+    if options.header is not None and matching:
         return not options.header
-    counting = names.min() in (0, 1) and names.max() - names.min() == len(names) - 1
-    if not corner and counting:
-        return False
-    if number(corner) is None and np.isfinite(square.diagonal()[1:]).all() and corner:
-        return False  # NaN in the corner alone
-    inner = square[1:, 1:]
-    if not corner or (len(names) > SMALL and (counting or np.isin(inner[np.isfinite(inner)], (0, 1)).all())):
+    integers = matching and not (names % 1).any()
+    counting = integers and names.min() in (0, 1) and names.max() - names.min() == len(names) - 1
+    if number(corner) is None and not diagonal:  # a corner unlike the diagonal stands above names
+        data, unsure = (
+            False,
+            not integers and sorted(names) == sorted(square[0, 1:]) and bool((np.nan_to_num(names) % 1).any()),
+        )
+    elif not corner:
+        data, unsure = not counting, integers and not counting
+    else:
+        binary = np.isin(inner[np.isfinite(inner)], (0, 1)).all()
+        data, unsure = True, integers and len(names) > SMALL and (counting or binary)
+    if unsure and options.header is None:
         question = "The first row and column of the matrix could be the numbers of its nodes, or weights."
         raise AmbiguousError(question, "header", {"Numbers of nodes": True, "Weights": False})
-    return True
+    return not options.header if unsure else bool(data)
 
 
 def _find(rows: Sequence[Row], options: Options) -> tuple[Array, Row | None, Row | None] | None:

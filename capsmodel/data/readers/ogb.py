@@ -12,7 +12,7 @@ from capsmodel.data.readers.draft import from_pairs
 from capsmodel.data.readers.features import Features
 from capsmodel.data.readers.options import Options
 from capsmodel.data.readers.record import Links, Reading, Record, each, numbered
-from capsmodel.data.readers.text import decode, listed, whole
+from capsmodel.data.readers.text import clean, decode, listed, whole
 from capsmodel.errors import InputError
 
 _SIZES = re.compile(r"(.*?)num-(?:node|edge)-list\.csv(?:\.gz)?", re.I)
@@ -44,21 +44,26 @@ class _Files:
     def counts(self, part: str, rows: int | None = None, columns: int = 1) -> Array:
         if (table := self.table(part, rows)) is None:
             raise InputError(f"The OGB set lacks {self.prefix}{part}.csv.gz.")
-        if len(table) and (
-            table.dtype.kind != "i" or table.shape[1] != columns or not 0 <= table.min() <= table.max() < 2**31
-        ):
+        if len(table) and (table.shape[1] != columns or not ((table >= 0) & (table < 2**31) & (table % 1 == 0)).all()):
             raise InputError(f"Each line of {part}.csv must have {columns} whole number{'s' * (columns > 1)}, from 0.")
-        return table.reshape(-1, columns)
+        return table.reshape(-1, columns).astype(np.int64)
+
+
+def _text(content: bytes) -> str:
+    """With commas, as OGB writes it, whatever a spreadsheet has saved."""
+    text = decode(content) if content.strip() else ""
+    return text.replace(",", ".").replace(";", ",") if ";" in text else text.replace("\t", ",")
 
 
 def _numbers(content: bytes, name: str, rows: int | None) -> Array:
     import pandas as pd
 
+    text = re.sub(r",[, ]*$", "", _text(content), flags=re.M)
     try:
-        table = pd.read_csv(io.BytesIO(content), header=None).to_numpy() if content.strip() else np.empty((0, 1), int)
+        table = pd.read_csv(io.StringIO(text), header=None).to_numpy() if text.strip() else np.empty((0, 1), int)
     except ValueError as error:
         raise InputError(f"{name} must have the same count of numbers on every line.") from error
-    if table.dtype.kind not in "if":
+    if table.dtype.kind not in "if" or not np.isfinite(table).all():
         raise InputError(f"{name} has a cell that is not a number.")
     if rows not in (None, len(table)):
         raise InputError(f"{name} has {len(table):,} lines, and the lists of sizes ask for {rows:,}.")
@@ -69,12 +74,14 @@ def _fields(files: _Files, count: int) -> list[dict[str, str]]:
     """Each graph's labels, and its part in each split."""
     fields: list[dict[str, str]] = [{} for _ in range(count)]
     if (content := files.content("graph-label")) is not None:
-        lines = decode(content).removesuffix("\n").split("\n")  # an empty line is a graph without a label
-        if len(lines) < count or any(map(str.strip, lines[count:])):
-            raise InputError(f"graph-label.csv has {len(lines):,} lines, and there are {count:,} graphs.")
-        for said, line in zip(fields, lines, strict=False):
-            texts = [whole(text.strip('" ')) for text in line.split(",")]
-            said |= {f"label {k}" if len(texts) > 1 else "label": text for k, text in enumerate(texts, 1)}
+        rows = [[whole(clean(text).strip('"')) for text in line.split(",")] for line in _text(content).splitlines()]
+        # An empty line is a graph without a label, if there are no more lines than graphs.
+        rows = rows if len(rows) == count else [row for row in rows if any(row)]
+        if len(rows) != count:
+            raise InputError(f"graph-label.csv has {len(rows):,} lines, and there are {count:,} graphs.")
+        several = any(any(row[1:]) for row in rows)
+        for said, row in zip(fields, rows, strict=True):
+            said |= {f"label {k}": text for k, text in enumerate(row, 1)} if several else {"label": row[0]}
     splits = [match for name in files.archive.names if (match := _SPLIT.fullmatch(name))]
     several = len({match[1] for match in splits}) > 1
     for match in splits:

@@ -63,15 +63,20 @@ class Table:
     def _unnamed_columns(self) -> int:
         """How many follow the header. Other long rows may have a separator inside a cell, such as a decimal comma."""
         width, widest = len(self.rows[0]), max(map(len, self.rows))
-        if self.separator in ("", "\t"):
+        if self.separator in ("", "\t") or widest == width:
             return min(widest - width, 100 * width)
         if declared := min(widest, self.widths.get(self.numbers[0], width)) - width:
             return declared
         cut_number = any(
             len(row) > width and row[width].isdecimal() and row[width - 1].lstrip("-").isdecimal() for row in self.rows
         )
+        if self.spaced or (cut_number and self.separator == ","):
+            return 0
+        # If a long row's cells had moved, the last named column would not hold what it holds in the other rows.
+        usual = {re.sub(r"\d", "0", cell(row, width - 1)) for row in self.rows[1:] if len(row) <= width}
+        in_place = all(re.sub(r"\d", "0", row[width - 1]) in usual for row in self.rows if len(row) > width)
         alike = len(self.rows) > 3 and all(len(row) == widest for row in self.rows[1:])
-        return widest - width if alike and not self.spaced and not (cut_number and self.separator == ",") else 0
+        return widest - width if in_place or alike else 0
 
     def header(self) -> Row:
         """The first row as distinct column names, with made-up ones for the columns that have none."""

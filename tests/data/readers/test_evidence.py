@@ -133,8 +133,9 @@ def test_a_symmetric_matrix_keeps_its_first_node(diagonal):
     assert edges_of(read(text)) == "0-1 0-2 0-3 0-4 0-5 1-2"
 
 
-def test_a_first_row_that_may_number_the_nodes_asks():
-    text = "\n".join(",".join(str(abs(i - j)) for j in range(6)) for i in range(6))
+@pytest.mark.parametrize(("corner", "step"), [("0", 1), ("n/a", 0.25), ("", 0.25)])
+def test_a_first_row_that_may_number_the_nodes_asks(corner, step):
+    text = corner + "\n".join(",".join(f"{abs(i - j) * step:g}" for j in range(6)) for i in range(6))[1:]
     with pytest.raises(AmbiguousError, match="--no-header"):
         read(text)
     assert [read(text, header=answer).graphs[0].num_nodes for answer in (True, False)] == [5, 6]

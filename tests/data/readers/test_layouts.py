@@ -21,6 +21,7 @@ TABLES = {
     "list.txt": "".join(f"{n}.txt {k}\n" for n, k in zip(NAMES, KINDS, strict=True)),
     "sheet.csv": "Our study\n\nclass;Subject\nx;SUB-99\n"
     + "".join(f"{k};{n.upper()}\n" for n, k in zip(NAMES, KINDS, strict=True)),
+    "two rows.csv": "Who,Outcome\nid,class\n" + "".join(f"{n},{k}\n" for n, k in zip(NAMES, KINDS, strict=True)),
     "pheno.csv": "SUB_ID,class\n" + "".join(f"{n},{k}\n" for n, k in enumerate(KINDS, 1)),
 }
 
@@ -79,8 +80,9 @@ OGB = {
 }
 
 
-def test_an_ogb_set_keeps_its_features_labels_and_split():
-    first, second = read(zipped(OGB)).records
+@pytest.mark.parametrize("separator", ",;\t")
+def test_an_ogb_set_keeps_its_features_labels_and_split(separator):
+    first, second = read(zipped({name: text.replace(",", separator) for name, text in OGB.items()})).records
     assert (first.graph.labels, first.graph.attributes.ravel().tolist()) == (("5", "5", "6", "7"), [1, 2, 3, 4])
     assert (first.graph.edge_labels, first.graph.edge_attributes.tolist()) == (("0", "3"), [[1], [0]])
     assert (first.fields, second.fields["split"]) == ({"label 1": "1", "label 2": "", "split": "test"}, "train")

@@ -64,6 +64,11 @@ def test_a_weight_that_is_no_number_is_refused_with_its_column_and_row(weight):
     assert read(text, weight="none").graphs[0].weights is None
 
 
+def test_a_comma_that_may_mark_thousands_is_refused():
+    with pytest.raises(InputError, match="1,200 could mark decimals or thousands"):
+        read('from,to,weight\na,b,"1,200"\nb,c,950')
+
+
 def test_labels_and_numbers_of_edges_are_kept_but_not_ids_or_the_class():
     text = "id,graph,source,target,relation,length,label\n1,g,a,b,x,1.5,0\n2,g,c,b,y,3,0\n3,h,a,b,y,7,1"
     reading = read(text)

@@ -11,6 +11,7 @@ TABLES = {
     "# above tabs": "#\tStructure\ty\n1\tCCO\t5.5\n2\tOc1ccccc1\t-6",
     "a header as a comment": "# from the lab\n#id,smiles,y\na,CCO,5.5\n#2,Oc1ccccc1,-6",
     "long rows": 'smiles\ty\tchain\nCCO\t5.5\tA\nOc1ccccc1\t-6\tA\t5"-B\tC',
+    "long rows with commas": "smiles,y,chain\nCCO,5.5,P12\nOc1ccccc1,-6,P34,Q56",
     "a last column without a name": "smiles,y,\nCCO,5.5,\nOc1ccccc1,-6,again",
     "quotes as text": 'name\tsmiles\ty\n"a\tCCO\t5.5\n"b\tOc1ccccc1\t-6',
     "InChI": f'key,InChIKey,InChI,y\n1,LFQ,"{ETHANOL}",5.5\n2,ISW,"{PHENOL}",-6',
@@ -36,6 +37,7 @@ def test_an_unnamed_column_is_kept_unless_it_may_be_the_rest_of_a_number():
     assert read("smiles,y\nCCO,1,a\nCCN,0,b\nCCC,1,c").records[1].fields["column 3"] == "b"
     with pytest.raises(InputError, match="more cells than the header"):
         read("smiles,y\nCCO,5,1\nCCN,6,25\nCCC,7,3")
+    assert "more cells" in read("smiles,name,y\nCCO,ethanol,weak\nOCCO,ethane-1,2-diol,weak").problems[0]
 
 
 def test_a_bad_inchi_is_reported_by_its_row():

@@ -16,7 +16,7 @@ from capsmodel.baselines.stored import Stored, narrow, require
 from capsmodel.data.targets import Target
 from capsmodel.training.task import Task
 
-DENSE_CELLS = 20_000_000  # trees grow faster on a dense table, where one fits
+DENSE_SHARE = 0.1  # of a table that is not zero, above which trees grow faster on a dense one
 FEATURE_SHARE = 0.2  # tried at each split for numbers; classes and labels try the square root
 BOUND_ROUNDS = 2
 
@@ -117,7 +117,7 @@ def _means(amounts: Array) -> Array:
 def _layouts(features: csr_array) -> tuple[Array | csr_array, Array | csr_array]:
     """The table as scikit-learn's trees take it unchecked: to be walked, and to be split."""
     table = features.astype(np.float32)
-    if np.prod(table.shape) <= DENSE_CELLS:
+    if table.nnz > DENSE_SHARE * np.prod(table.shape):
         return table.toarray(), table.toarray(order="F")
     table.indices, table.indptr = table.indices.astype(np.int32), table.indptr.astype(np.int32)
     return table, table.tocsc()

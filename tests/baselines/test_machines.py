@@ -55,8 +55,8 @@ def test_minmax_keeps_only_its_landmarks_above_the_size_limit(make, limit, monke
     assert dataset.target.metric.sign * score(found.scores, dataset, split(150).test) > limit
 
 
-@pytest.mark.parametrize("dense_cells", [0, 10**6])
-def test_a_stored_forest_answers_as_the_trees_that_were_grown(dense_cells, monkeypatch):
+@pytest.mark.parametrize("dense_share", [0, 1])
+def test_a_stored_forest_answers_as_the_trees_that_were_grown(dense_share, monkeypatch):
     expected, grow = [], DecisionTreeRegressor.fit
 
     def record(tree, *arguments, **options):
@@ -64,7 +64,7 @@ def test_a_stored_forest_answers_as_the_trees_that_were_grown(dense_cells, monke
         return tree
 
     monkeypatch.setattr(DecisionTreeRegressor, "fit", record)
-    monkeypatch.setattr(trees, "DENSE_CELLS", dense_cells)
+    monkeypatch.setattr(trees, "DENSE_SHARE", dense_share)
     forest = trees.grow(csr_array(FEATURES[:80]), NUMBER, Numbers.between(VALUES[:80]), trees.Shape(7, 2, 0), Task())
     scores = trees.Forest.from_arrays(forest.to_arrays(), 6, 1).scores(csr_array(FEATURES))
     assert len(expected) == 7

@@ -23,9 +23,7 @@ HIDDEN = 128
 class Network(Classifier):
     """A representation of each graph, and one linear layer from that to the outputs."""
 
-    def __init__(self, hidden: int, outputs: int) -> None:
-        super().__init__()
-        self.output = nn.Linear(hidden, outputs)
+    output: nn.Linear
 
     def represent(self, batch: Any) -> Tensor:
         raise NotImplementedError
@@ -56,7 +54,7 @@ class Gcn(Network):
     powers, depth = SYMMETRIC, 1
 
     def __init__(self, inputs: Columns, outputs: int, settings: s.LayerSettings) -> None:
-        super().__init__(HIDDEN, outputs)
+        super().__init__()
         widths = _widths(inputs, settings)
         self.layers = nn.ModuleList(
             nn.Sequential(_dense(before, after), *(_dense(after, after) for _ in range(self.depth - 1)))
@@ -65,6 +63,7 @@ class Gcn(Network):
         self.gates = nn.ParameterList(torch.zeros(inputs.edges, before) for before, _ in widths if inputs.edges)
         pooled = settings.layers * settings.width
         self.hidden = nn.Sequential(_norm(pooled), _hidden(pooled, settings.dropout))
+        self.output = nn.Linear(HIDDEN, outputs)
 
     def represent(self, batch: GraphBatch) -> Tensor:
         x, sums = batch.x, []
@@ -81,20 +80,26 @@ class Gin(Gcn):
 
 
 class Dgcnn(Network):
-    """x ↦ tanh(D⁻¹ (A + I) x W), then a 1-D CNN on the nodes that the last channel ranks first (Zhang et al. 2018)."""
+    """x ↦ tanh(D⁻¹ (A + I) x W), then a 1-D CNN on the nodes that the last channel ranks first (Zhang et al. 2018).
+
+    Each tanh gets a batch-normalised input. Without that it underfits, in as few epochs as the other networks get.
+    """
 
     def __init__(self, inputs: Columns, outputs: int, settings: s.LayerSettings, kept_nodes: int) -> None:
-        super().__init__(HIDDEN, outputs)
-        self.layers = nn.ModuleList(nn.Linear(*pair) for pair in [*_widths(inputs, settings), (settings.width, 1)])
+        super().__init__()
+        widths = [*_widths(inputs, settings), (settings.width, 1)]
+        self.layers = nn.ModuleList(nn.Linear(*pair, bias=False) for pair in widths)
+        self.norms = nn.ModuleList(_norm(after) for _, after in widths)
         self.sort = SortAggregation(kept_nodes)
         self.per_node = nn.Linear(settings.layers * settings.width + 1, 16)
         self.along = nn.Sequential(nn.ReLU(), nn.MaxPool1d(2), nn.Conv1d(16, 32, 5), nn.ReLU(), nn.Flatten())
         self.hidden = _hidden(32 * (kept_nodes // 2 - 4), settings.dropout)
+        self.output = nn.Linear(HIDDEN, outputs)
 
     def represent(self, batch: GraphBatch) -> Tensor:
         x, states = batch.x, []
-        for layer in self.layers:
-            states.append(x := propagate(layer(x), batch, MEAN).tanh())
+        for layer, norm in zip(self.layers, self.norms, strict=True):
+            states.append(x := norm(propagate(layer(x), batch, MEAN)).tanh())
         ranked = self.sort(torch.cat(states, dim=1), batch.batch, dim_size=batch.num_graphs)
         return self.hidden(self.along(self.per_node(ranked.unflatten(1, (self.sort.k, -1))).mT))
 
@@ -103,8 +108,9 @@ class Dcnn(Network):
     """tanh(W ⊙ the mean over nodes of P^j x) for j hops of diffusion, then one layer (Atwood and Towsley 2016)."""
 
     def __init__(self, inputs: Columns, outputs: int, settings: s.DiffusionSettings) -> None:
-        super().__init__((settings.hops + 1) * inputs.total, outputs)
+        super().__init__()
         self.weights = nn.Parameter(torch.randn(settings.hops + 1, inputs.total))
+        self.output = nn.Linear(self.weights.numel(), outputs)
 
     def represent(self, batch: GraphBatch) -> Tensor:
         diffused = [batch.x]
@@ -120,13 +126,14 @@ class GcapsCnn(Network):
     POOLED = 16
 
     def __init__(self, inputs: Columns, outputs: int, settings: s.MomentSettings) -> None:
-        super().__init__(HIDDEN, outputs)
+        super().__init__()
         width, self.moments = settings.width, settings.moments
         self.embed = nn.Linear(inputs.total, width)
         self.layers = nn.ModuleList(_dense((self.moments + 1) * width, width) for _ in range(settings.layers))
         self.narrow = _dense(settings.layers * width, self.POOLED)
         pooled = self.POOLED**2 + settings.layers * width
         self.hidden = nn.Sequential(_norm(pooled), _hidden(pooled, settings.dropout))
+        self.output = nn.Linear(HIDDEN, outputs)
 
     def represent(self, batch: GraphBatch) -> Tensor:
         x, states = self.embed(batch.x), []
@@ -148,11 +155,12 @@ class Ecc(Network):
     """
 
     def __init__(self, inputs: Columns, outputs: int, settings: s.LayerSettings) -> None:
-        super().__init__(HIDDEN, outputs)
+        super().__init__()
         self.layers = nn.ModuleList(
             _dense((2 + inputs.edges) * before, after) for before, after in _widths(inputs, settings)
         )
         self.hidden = _hidden(settings.width, settings.dropout)
+        self.output = nn.Linear(HIDDEN, outputs)
 
     def represent(self, batch: GraphBatch) -> Tensor:
         x, means = batch.x, _means_by_filter(batch)
@@ -186,10 +194,11 @@ class Pscn(Network):
     """16 filters on each patch, then 8 along ten patches (Niepert et al. 2016)."""
 
     def __init__(self, inputs: Columns, outputs: int, settings: s.PscnSettings, patches: int) -> None:
-        super().__init__(HIDDEN, outputs)
+        super().__init__()
         self.per_patch = nn.Linear(settings.patch_size * inputs.total, 16)
         self.along = nn.Sequential(nn.ReLU(), nn.Conv1d(16, 8, 10), nn.ReLU(), nn.Flatten())
         self.hidden = _hidden(8 * (patches - 9), settings.dropout)
+        self.output = nn.Linear(HIDDEN, outputs)
 
     def represent(self, batch: Patched) -> Tensor:
         fields = nn.functional.pad(batch.graphs.x, (0, 0, 0, 1))[batch.patches]  # -1 takes the added row of zeros

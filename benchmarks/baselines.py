@@ -18,10 +18,14 @@ from capsmodel.data.splits import FOLDS, Fold
 from capsmodel.data.targets import Target
 from capsmodel.errors import InputError
 from capsmodel.evaluation import published
-from capsmodel.execution.child import fold_seed
 from capsmodel.store import catalogue
 from capsmodel.training.method import Job, Method
 from capsmodel.training.task import Task
+
+
+def seed_of(fold: int) -> int:
+    """The seed that a run with seed 0 gives this fold."""
+    return int(np.random.SeedSequence([0, fold]).generate_state(1)[0] >> 1)
 
 
 def measure(method: Method, dataset: Dataset, target: Target, folds: tuple[Fold, ...]) -> str:
@@ -33,7 +37,7 @@ def measure(method: Method, dataset: Dataset, target: Target, folds: tuple[Fold,
         started = time.thread_time()
         prepared = method.prepare(dataset, settings, Task())
         ready = time.thread_time()
-        jobs = (Job(dataset, prepared, fold, settings, fold_seed(0, n), target=target) for n, fold in enumerate(folds))
+        jobs = (Job(dataset, prepared, fold, settings, seed_of(n), target=target) for n, fold in enumerate(folds))
         fits = [method.fit(job) for job in jobs]
         seconds = (time.thread_time() - ready) / len(folds)
     tested = [

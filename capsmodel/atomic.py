@@ -1,10 +1,22 @@
 """The one way that files are written."""
 
 import os
+import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 PARTIAL = ".*.partial"  # the pattern of files that are being written
+
+
+def replace(source: Path, target: Path) -> None:
+    """Rename, with up to five seconds of patience: Windows refuses while a reader has either one open."""
+    for attempt in range(9):
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(0.01 * 2**attempt)
+    source.replace(target)
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -17,7 +29,7 @@ def write_atomically(path: Path, content: bytes) -> None:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
-            partial.replace(path)
+            replace(partial, path)
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:

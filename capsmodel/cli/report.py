@@ -83,6 +83,8 @@ def print_run(run: Run, as_json: bool) -> None:
     if run.family != "floor" and (stuck := [fold for fold, summary in summaries.items() if summary.one_class]):
         same = "one class" if run.target.exclusive else "the same"
         output.note(f"Warning: the model predicts {same} for every graph in fold {', '.join(map(str, stuck))}.")
+    for note in dict.fromkeys(summary.device_note for summary in summaries.values() if summary.device_note):
+        output.note(f"Warning: {note}")
     if details := _latest(state).details:
         output.note(details.rstrip())
     if error := _latest(state).error:

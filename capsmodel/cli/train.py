@@ -53,6 +53,7 @@ def train(
     scheme: Annotated[str | None, typer.Option(help="Folds by: random, cluster, scaffold, group or split.")] = None,
     splits: Annotated[Path | None, typer.Option(help="A JSON file of folds, such as published ones.")] = None,
     max_folds: Annotated[int | None, typer.Option(help="Train only the first so many folds.")] = None,
+    device: Annotated[str, typer.Option(help="Where networks train: auto, cpu or cuda.")] = "auto",
     name: Annotated[str | None, typer.Option(help="What lists and pages call the run.")] = None,
     dataset_hash: DatasetHash = None,
     background: Background = False,
@@ -78,6 +79,7 @@ def train(
         metric=metric,
         seed=seed,
         repeats=repeats,
+        device=device,
         split_seed=split_seed,
         scheme=scheme,
         # A run's own folds, which may have come from Python, need not use every graph.

@@ -54,6 +54,7 @@ class Attempt(Task):
             code=run.code,
             settings=run.settings,
             target=run.target.to_json(),
+            device=run.device if run.is_network else "cpu",
             seed=fold_seed(run, fold),
             graphs=provenance.fold_lists(run.parts(fold)),
         )

@@ -120,6 +120,11 @@ def _is_sound(run: Run, fold: int) -> bool:
 
 def _enqueue(run: Run, missing: Iterable[int], dataset: Dataset, scheduler: str | None) -> None:
     scheduling.process_cap()  # a bad value is refused here, where somebody sees the message
+    scheduler = scheduler or os.environ.get(SCHEDULER) or None
+    if run.device == "cuda" and run.is_network and scheduler is None:
+        from capsmodel.training.device import place  # imports torch
+
+        place(run.device)  # and so is a card that is not there
     method, plugin = run.implementation()
     cost = method.cost(dataset.statistics, method.settings.model_validate(run.settings))
     depends_on = [run.settings[name] for name in method.prepare_depends_on]
@@ -133,7 +138,7 @@ def _enqueue(run: Run, missing: Iterable[int], dataset: Dataset, scheduler: str 
         preparation=provenance.digest(
             run.dataset_hash, implementation, depends_on, run.code, run.plugin_hash, provenance.versions()
         ),
-        scheduler=scheduler or os.environ.get(SCHEDULER) or None,
+        scheduler=scheduler,
         plugin=json.dumps(asdict(plugin)) if plugin else None,
     )
     with queue.transaction() as folds:

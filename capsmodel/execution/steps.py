@@ -33,6 +33,7 @@ class Order:
     code: str
     settings: dict[str, Any]
     target: dict[str, Any]
+    device: str
     seed: int
     graphs: dict[str, list[int]]  # the fold's three parts
 
@@ -57,10 +58,19 @@ def fit(order: Order, files: Files, task: Task) -> Files:
     (method, settings), dataset = _import(order), _open_dataset(files[DATASET])
     prepared, prepare_seconds = unpack(files[PREPARED], "The cache")
     fold = Fold(**{part: np.array(graphs, dtype=np.int64) for part, graphs in order.graphs.items()})
-    job = Job(dataset, prepared, fold, settings, order.seed, task, targets.from_json(order.target))
+    job = Job(dataset, prepared, fold, settings, order.seed, task, targets.from_json(order.target), order.device)
     started = _begin(order.seed, task)
     fitted = method.fit(job)
-    return results.fold_files(job, fitted, time.process_time() - started, prepare_seconds)
+    return results.fold_files(job, fitted, time.process_time() - started, prepare_seconds, *_device_used(order))
+
+
+def _device_used(order: Order) -> tuple[str, str | None]:
+    if "torch" not in sys.modules:  # so nothing can have used a card
+        return "cpu", None
+    from capsmodel.training.device import place
+
+    placement = place(order.device)
+    return placement.name, placement.note
 
 
 def _method(plugin: plugins.Plugin | None, name: str) -> Method:

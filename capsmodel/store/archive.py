@@ -10,7 +10,7 @@ from typing import IO
 import numpy as np
 
 from capsmodel import limits, store
-from capsmodel.atomic import write_atomically
+from capsmodel.atomic import replace, write_atomically
 from capsmodel.data import storage
 from capsmodel.data.dataset import Dataset
 from capsmodel.data.readers.archive import open_archive
@@ -61,7 +61,7 @@ def import_run(file: IO[bytes]) -> Run:
                 raise InputError(f"Run {run.id} is already in this workspace.")
             with writing.undoing(run):
                 write_atomically(datasets.path(run.dataset_hash), content)
-                folder.rename(store.root() / run.id)
+                replace(folder, store.root() / run.id)
     return store.open_run(run.id)
 
 

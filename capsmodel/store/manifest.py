@@ -66,6 +66,11 @@ class Manifest(BaseModel):
         return self.family == "capsules"
 
     @property
+    def is_network(self) -> bool:
+        """Only networks use a card."""
+        return self.family in ("capsules", "network")
+
+    @property
     def has_weights(self) -> bool:
         """Format 1 kept those of capsule models only."""
         return self.format > 1 or self.has_capsules

@@ -2,7 +2,7 @@
 
 import json
 import math
-from dataclasses import asdict, astuple, dataclass
+from dataclasses import asdict, astuple, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -41,6 +41,7 @@ class FoldSummary:
     train_seconds: float  # CPU time
     prepare_seconds: float  # CPU time of the preparation that all folds share
     device: str | None  # "cpu", or the card's name; not in format 1
+    device_note: str | None = field(default=None, kw_only=True)  # why a card was passed over
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +86,7 @@ def figures(target: Target, scores: Array, targets: Array, fold: Fold) -> dict[s
 
 
 def fold_files(
-    job: Job[Any], fit: Fit, seconds: float, prepare_seconds: float, device: str = "cpu"
+    job: Job[Any], fit: Fit, seconds: float, prepare_seconds: float, device: str = "cpu", device_note: str | None = None
 ) -> dict[str, bytes]:
     """A fit as the files of a finished fold."""
     scores, shape = np.asarray(fit.scores, dtype=np.float32), (len(job.dataset), len(job.target.names))
@@ -102,6 +103,7 @@ def fold_files(
         train_seconds=seconds + fit.resumed_seconds,
         prepare_seconds=prepare_seconds,
         device=device,
+        device_note=device_note,
     )
     files = {
         SCORES: pack({"scores": scores, "history": np.reshape([astuple(epoch) for epoch in fit.history], (-1, 4))}),

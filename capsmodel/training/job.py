@@ -31,6 +31,7 @@ class Job(Generic[S]):
     seed: int
     task: Task = field(default_factory=Task)
     target: Target = _OF_THE_DATASET  # with the run's metric
+    device: str = "auto"  # where a network trains: see `device.place`
 
     def __post_init__(self) -> None:
         if self.target is _OF_THE_DATASET:

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from capsmodel.arrays import Array, Arrays, pack, unpack
 from capsmodel.errors import CapsError
+from capsmodel.training.device import place
 from capsmodel.training.heads import Head, head_for, head_of
 from capsmodel.training.job import Fit, Job, Trained, Weights
 from capsmodel.training.optimiser import FlatAdamW
@@ -40,10 +41,6 @@ class Classifier(nn.Module):
         """Each graph's loss (B,), and its scores (B, K)."""
         outputs = self(batch)
         return self.target_head.losses(outputs, targets), self.target_head.scores(outputs.detach())
-
-
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 def tensors_of(network: nn.Module) -> Arrays:
@@ -91,7 +88,7 @@ class Trainer:
     """
 
     def __init__(self, job: Job[Any], build: Callable[[], Classifier], collate: Collate) -> None:
-        self.job, self.collate, self.device = job, collate, best_device()
+        self.job, self.collate, self.device = job, collate, place(job.device).device
         torch.manual_seed(job.seed)
         self.network = build().to(self.device)
         self.optimiser = FlatAdamW(self.network, job.settings.weight_decay)

@@ -2,7 +2,9 @@ import json
 import shlex
 import subprocess
 import sys
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from capsmodel import store
@@ -10,6 +12,7 @@ from capsmodel.cli import main
 from capsmodel.store import catalogue, results
 from tests.execution.live import DATASET, WALK, fitting
 from tests.execution.live import shared_workspace as shared_workspace
+from tests.support import toy_dataset, toy_numbers
 
 TRAIN = ["train", "Toy", "--model", "walk", "--max-folds", "2"]
 
@@ -106,6 +109,9 @@ def test_a_plugins_method_can_be_studied(command, monkeypatch):
         (["--splits", "missing.json"], "missing.json"),
         (["--splits", WALK], "must be JSON"),
         (["--plugin", "missing.py"], "missing.py"),
+        (["--folds", "3", "--splits", WALK], "Give one of them"),
+        (["--metric", "rmse"], "metric"),
+        (["--dataset-hash", "../*"], "hash"),
         (["--colour"], "--colour"),
     ],
 )
@@ -129,3 +135,39 @@ def test_the_command_starts_without_the_slow_imports(arguments, unwanted):
     script = f"import sys; from capsmodel.cli import main; main.run({arguments}); print(*sys.modules)"
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert not unwanted & set(printed.splitlines()[-1].split())
+
+
+def test_a_design_from_flags_is_in_the_document_and_in_the_command(command, monkeypatch):
+    flags = ["--folds", 3, "--repeats", 2, "--metric", "roc-auc", "--device", "cpu", "--name", "First"]
+    trained = command(*TRAIN, *flags)
+    figures = [fold["test_score"] for fold in trained["folds"]]
+    assert (trained["name"], trained["metric"], trained["device"]) == ("First", "roc-auc", "cpu")
+    assert [(fold["seed"], fold["device"]) for fold in trained["folds"]] == [(0, "cpu")] * 2 + [(1, "cpu")] * 2
+    assert (trained["score"], trained["std"]) == pytest.approx((np.mean(figures), np.std(figures)))
+    monkeypatch.chdir(WALK.parent)
+    again = command(*shlex.split(store.open_run(trained["run"]).command)[1:])
+    assert [fold["test_score"] for fold in again["folds"]] == figures
+    assert command("rename", trained["run"], "Second") == trained | {"name": "Second"}
+
+
+def test_numbers_have_no_accuracy_and_a_final_model_changes_no_figure(command, tmp_path):
+    catalogue.add(replace(toy_numbers(), name="Numbers"), replace=True)
+    trained = command("train", "Numbers", "--model", "majority", "--max-folds", 1)
+    assert [trained[key] for key in ("metric", "accuracy", "std", "final")] == ["rmse", None, None, None]
+    assert command("final", trained["run"]) == trained | {"final": "finished"}
+    command("export", trained["run"], tmp_path / "run.zip")
+    command("delete", trained["run"])
+    assert command("import", tmp_path / "run.zip")["final"] == "finished"
+
+
+def test_a_runs_command_never_trains_on_data_that_has_taken_its_datasets_name(command, monkeypatch):
+    monkeypatch.chdir(WALK.parent)
+    catalogue.add(replace(toy_dataset(seed=11), name="Mine"), replace=True)
+    run = store.open_run(command("train", "Mine", *TRAIN[2:])["run"])
+    catalogue.add(replace(toy_dataset(seed=12), name="Mine"), replace=True)
+    words = shlex.split(run.command)[1:]
+    again = command(*words)["run"]
+    assert store.open_run(again).fold_keys == run.fold_keys
+    assert "is that of Mine" in command(*TRAIN, *words[-2:], code=2)
+    command("delete", run.id), command("delete", again)
+    assert "no longer the data" in command(*words, code=2)

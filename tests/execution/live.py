@@ -26,8 +26,9 @@ def until(condition):
     return value
 
 
-def walk(max_folds=1, seed=0, scheduler=None, **overrides):
-    return control.submit(DATASET, "walk", overrides=overrides, max_folds=max_folds, seed=seed, scheduler=scheduler)
+def walk(max_folds=1, seed=0, scheduler=None, repeats=1, **overrides):
+    design = {"max_folds": max_folds, "seed": seed, "repeats": repeats}
+    return control.submit(DATASET, "walk", overrides=overrides, scheduler=scheduler, **design)
 
 
 def finish(run):

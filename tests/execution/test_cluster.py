@@ -6,13 +6,16 @@ import socket
 import subprocess
 import sys
 
+import numpy as np
 import psutil
 import pytest
 from distributed import Client
 
 from capsmodel.execution import control
+from capsmodel.store import FINAL
 from tests.execution.live import DATASET, PATIENCE, assert_same_results, finish, fitting, is_gone, until, walk
 from tests.execution.live import shared_workspace as shared_workspace
+from tests.support import toy_labels, toy_numbers
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -59,10 +62,19 @@ def test_cancel_and_resume_work_as_they_do_locally(cluster, tmp_path):
     assert run.summary(0).chosen["resumed at"] == 1
 
 
-def test_capsgnn_gives_the_local_result(cluster):
-    choices = {"overrides": {"epochs": 3}, "max_folds": 1}
-    remote = control.submit(DATASET, "capsgnn", scheduler=cluster[0], **choices)
-    assert_same_results(finish(remote), finish(control.submit(DATASET, "capsgnn", **choices)))
+@pytest.mark.parametrize("dataset", [DATASET, toy_numbers(), toy_labels()], ids=["classes", "numbers", "labels"])
+def test_capsgnn_gives_the_local_result(cluster, dataset):
+    choices = {"overrides": {"epochs": 3}, "max_folds": 1, "final": True}
+    remote = control.train(dataset, scheduler=cluster[0], **choices)
+    local = control.train(dataset, **choices)
+    assert_same_results(remote, local)
+    np.testing.assert_array_equal(remote.result(FINAL).scores, local.result(FINAL).scores)
+
+
+def test_an_error_out_there_comes_back_with_its_traceback(cluster):
+    state = control.wait(walk(scheduler=cluster[0], fault="bug"), timeout=PATIENCE)
+    assert state.error == "The plugin raised ZeroDivisionError: a mistake in the plugin"
+    assert "walk_plugin.py" in state.details
 
 
 def test_no_fold_goes_on_out_there_when_the_local_worker_dies(cluster, tmp_path):

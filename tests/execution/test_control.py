@@ -9,8 +9,8 @@ import pytest
 from capsmodel import store
 from capsmodel.errors import InputError
 from capsmodel.execution import control, status
-from capsmodel.store import catalogue, datasets, results
-from tests.execution.live import DATASET, assert_same_results, finish, fitting, is_gone, until, walk
+from capsmodel.store import catalogue, datasets, provenance, results
+from tests.execution.live import DATASET, PATIENCE, WALK, assert_same_results, finish, fitting, is_gone, until, walk
 from tests.execution.live import shared_workspace as shared_workspace
 from tests.support import toy_dataset
 
@@ -85,14 +85,29 @@ def test_equal_runs_are_reused_and_any_difference_makes_a_new_one():
     assert control.find_reusable(toy_dataset(seed=1), "walk", **choices) is None
 
 
+def test_a_comment_in_a_plugin_blocks_no_resume(tmp_path, monkeypatch):
+    monkeypatch.setenv("CAPSMODEL_PLUGINS", str(plugin := shutil.copy(WALK, tmp_path / "mine.py")))
+    run = finish(walk())
+    plugin.write_text(plugin.read_text() + "# A remark.\n")
+    run.path(0, results.SUMMARY).unlink()
+    control.resume(run)
+    assert finish(run).finished_folds() == (0,)
+
+
 def test_a_run_of_other_code_is_neither_reused_nor_resumed():
     run = finish(walk(seed=9))
     manifest = run.folder / store.MANIFEST
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"code": "older"}))
     assert control.find_reusable(DATASET, "walk", seed=9, max_folds=1) is None
+    assert store.open_run(run.id).variant != run.variant
     run.path(0, results.SUMMARY).unlink()
     with pytest.raises(InputError, match="another version"):
         control.resume(store.open_run(run.id))
+
+
+def test_a_fold_refuses_to_run_under_other_code_than_its_runs(monkeypatch):
+    monkeypatch.setattr(provenance, "code_hash", lambda _: "before an edit")
+    assert "other training code" in control.wait(walk(), timeout=PATIENCE).error
 
 
 def test_preparation_is_cached_and_a_damaged_or_deleted_cache_changes_nothing(workspace):

@@ -8,7 +8,7 @@ from capsmodel.training.method import Fit, Job, Weights
 
 
 def stage(dataset, method, wrong=(), finished=None, scores=None, **choices):
-    """A run that gives `scores`; or else the truth for every graph but those in `wrong`, where it is off by one."""
+    """A run that gives `scores`, or `scores(fold)`; or else the truth, but off by one for the graphs in `wrong`."""
     run, splits = control.draft(dataset, method, **choices)
     if scores is None:
         truth, off = np.nan_to_num(run.target.measured(dataset.targets)), np.isin(np.arange(len(dataset)), wrong)
@@ -18,8 +18,8 @@ def stage(dataset, method, wrong=(), finished=None, scores=None, **choices):
         scores = np.where(off[:, None], mistaken, truth)
     with writing.creating(run, dataset, splits):
         writing.publish(run)
-    fit = Fit(scores, tried=3, weights=Weights({}, {}))
     for number, fold in enumerate(run.folds[:finished]):
+        fit = Fit(scores(number) if callable(scores) else scores, tried=3, weights=Weights({}, {}))
         job = Job(dataset, {}, fold, None, 0, target=run.target)
         writing.finish_fold(run, number, results.fold_files(job, fit, 2.0, 5.0))
     return run

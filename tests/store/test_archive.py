@@ -12,7 +12,7 @@ from capsmodel.errors import CapsError
 from capsmodel.execution import control
 from capsmodel.store import archive
 from tests.store.staging import stage
-from tests.support import toy_dataset
+from tests.support import toy_dataset, toy_numbers
 
 
 @pytest.fixture
@@ -94,3 +94,22 @@ def test_the_limits_of_an_upload_hold(exported, monkeypatch, limit):
 def test_an_export_that_was_cut_short_is_refused(exported):
     with pytest.raises(CapsError, match="cut short"):
         archive.import_run(io.BytesIO(exported[1][:-50]))
+
+
+def test_an_import_that_fails_at_its_last_step_leaves_no_file(exported, monkeypatch):
+    def refuse(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(archive, "replace", refuse)
+    with pytest.raises(OSError):
+        archive.import_run(io.BytesIO(exported[1]))
+    assert not [path for path in store.root().parent.rglob("*") if path.is_file() and path.stat().st_size]
+    assert not list(store.root().iterdir())
+
+
+def test_numbers_with_repeats_on_some_of_the_graphs_arrive_whole(tmp_path, monkeypatch):
+    some = [[range(20), range(20, 25), range(25, 30)]]
+    run = stage(toy_numbers(), "majority", wrong=[26], folds=some, repeats=2, metric="mae", name="Mine")
+    content = archive.export_run(run)
+    monkeypatch.setenv("CAPSMODEL_HOME", str(tmp_path / "elsewhere"))
+    assert archive.import_run(io.BytesIO(content)).model_dump() == run.model_dump()

@@ -74,7 +74,7 @@ def test_a_plugin_must_list_methods_with_new_names(plugin, source, cause):
 @pytest.mark.parametrize(
     "source",
     re.findall("```python\n(.*?)```", (ROOT / "docs/variants.md").read_text("utf-8"), re.S),
-    ids=["part", "whole"],
+    ids=["part", "whole", "one function"],
 )
 def test_the_guides_plugins_train(plugin, source):
     plugin.write_text(source)

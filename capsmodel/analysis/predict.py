@@ -1,122 +1,48 @@
-"""Classify new graphs with all finished folds of a run."""
+"""Judge new graphs with a run."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
-
-import numpy as np
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, overload
 
 from capsmodel.arrays import Array
-from capsmodel.data.convert import to_graph
-from capsmodel.data.elements import labels_of
+from capsmodel.data import convert, matching
 from capsmodel.data.graph import Graph
-from capsmodel.data.matching import Match, Matcher
 from capsmodel.data.readers import Options
-from capsmodel.errors import InputError
-from capsmodel.explain.channels import held_out
-from capsmodel.explain.tsne import nearest
-from capsmodel.store.runs import Run, cached_model
-from capsmodel.training.trace import CapsuleLayer
+from capsmodel.estimators.prediction import Prediction
+from capsmodel.store.predictors import predictor_of
+from capsmodel.store.runs import Run
 
-REFERENCE_GRAPHS = 2_000  # what a new graph is compared with, to tell whether it is an outlier
-_OUTLIER = "The graph is unlike the training data in capsule space: it lies further from it than any held-out graph."
-
-
-@dataclass(frozen=True, eq=False)
-class Prediction:
-    """What a run makes of one graph. Capsule lengths are not probabilities."""
-
-    graph: Graph  # as the models saw it
-    class_names: tuple[str, ...]
-    fold_lengths: Array  # (folds, K)
-    warnings: tuple[str, ...]
-    objection: str | None  # why the models cannot judge the graph; then the lengths mean nothing
-
-    @property
-    def lengths(self) -> Array:
-        return self.fold_lengths.mean(axis=0)
-
-    @property
-    def scores(self) -> dict[str, float]:
-        return dict(zip(self.class_names, self.lengths.tolist(), strict=True))
-
-    @property
-    def class_name(self) -> str | None:
-        """The verdict; None for a graph that the models cannot judge."""
-        return None if self.objection else self.class_names[self.lengths.argmax()]
-
-    @property
-    def agreeing(self) -> int:
-        """How many folds give the verdict on their own."""
-        return int((self.fold_lengths.argmax(axis=1) == self.lengths.argmax()).sum())
-
-
-def usable_folds(run: Run) -> tuple[int, ...]:
-    if not (folds := run.finished_folds()):
-        raise InputError(f"Run {run.id} has no finished fold yet.")
-    return folds
+if TYPE_CHECKING:
+    import networkx
 
 
 def options_for(run: Run, options: Options | None = None) -> Options:
     """The options under which a file is read as the run's dataset was."""
-    dataset = run.dataset()
-    expected = frozenset(labels_of(dataset.graphs))
-    return replace(
-        options or Options(), expected_labels=expected, attributes=dataset.attribute_names, cleaning=dataset.cleaning
-    )
-
-
-def match(run: Run, graphs: Sequence[Graph], folds: Sequence[int]) -> list[Match]:
-    matcher = Matcher(run.dataset(), set().union(*(cached_model(run, fold).known_labels for fold in folds)))
-    return [matcher.match(graph) for graph in graphs]
+    return matching.options_for(run.dataset(), options)
 
 
 def predict(run: Run, graphs: Sequence[Graph]) -> list[Prediction]:
-    """Read the graphs with `options_for(run)`, so that molecules are cleaned as the training ones were."""
-    first, *others = folds = usable_folds(run)
-    matches = match(run, graphs, folds)
-    matched = [match.graph for match in matches]
-    capsules = cached_model(run, first).capsules(matched)
-    lengths = np.stack(
-        [capsules.lengths, *(cached_model(run, fold).capsules(matched).lengths for fold in others)], axis=1
-    )
-    return [
-        Prediction(
-            match.graph,
-            run.class_names,
-            own,
-            match.warnings + (_OUTLIER,) * (far and not match.objection),
-            match.objection,
-        )
-        for match, own, far in zip(matches, lengths, _outliers(run, first, capsules.layers), strict=True)
-    ]
+    """For graphs that were read with `options_for(run)`."""
+    return predictor_of(run).predict(graphs)
 
 
-def classify(run: Run, graph: Any, label: str | None = None) -> Prediction:
-    """Classify a networkx graph or a SMILES string. `label` names the node attribute that holds the category."""
-    return predict(run, [to_graph(graph, options_for(run, Options(label)))])[0]
+@overload
+def classify(run: Run, graph: "str | networkx.Graph", label: str | None = None) -> Prediction: ...
+@overload
+def classify(run: Run, graph: list[Any] | tuple[Any, ...], label: str | None = None) -> list[Prediction]: ...
+@overload
+def classify(run: Run, graph: Iterable[Any] | Any, label: str | None = None) -> Any: ...
+def classify(run: Run, graph: Any, label: str | None = None) -> Prediction | list[Prediction]:
+    """A run's answer for one graph, or a list of them for many.
 
-
-def _positions(layers: Sequence[CapsuleLayer]) -> Array:
-    """Each graph's voting capsules, joined into one vector."""
-    values = next(layer.values for layer in layers if layer.role == "voting")
-    return values.reshape(len(values), -1)
-
-
-def _outliers(run: Run, fold: int, layers: Sequence[CapsuleLayer]) -> list[bool]:
-    known, parts = _positions(run.layers(fold)), run.folds[fold]
-    train, unseen = (known[part[:: 1 + len(part) // REFERENCE_GRAPHS]] for part in (parts.train, held_out(parts)))
-
-    def gaps(points: Array) -> Array:
-        """Each point's squared distance to the nearest training graph."""
-        return nearest(train, points, 1)[1][:, 0]
-
-    return (gaps(_positions(layers)) > gaps(unseen).max() + 1e-4).tolist()  # the margin covers rounding
+    A graph is a SMILES string, an RDKit molecule, a networkx graph or torch-geometric data. `label` names the node
+    attribute that holds the category, if it is not the one that the dataset was read with.
+    """
+    predictor = predictor_of(run)
+    converted = convert.to_graphs(graph, predictor.options if label is None else options_for(run, Options(label)))
+    predictions = predictor.predict(converted.graphs)
+    return predictions[0] if converted.single else predictions
 
 
 def neighbours(run: Run, fold: int, graph: Graph, among: Array) -> tuple[Array, Array]:
-    """The dataset's graphs `among`, from the nearest to a matched graph in the fold's capsule space, and how far."""
-    new = _positions(cached_model(run, fold).capsules([graph]).layers)
-    distances = np.linalg.norm(_positions(run.layers(fold))[among] - new, axis=1)
-    order = np.argsort(distances, kind="stable")
-    return among[order], distances[order]
+    """The dataset's graphs `among`, from the nearest to a matched graph in the fold's own space, and how far."""
+    return predictor_of(run, [fold]).neighbours(graph, among)

@@ -1,4 +1,4 @@
-"""Many new graphs in order of their probability of one class, as a table that keeps all of the input."""
+"""Many new graphs, the most wanted first, as a table that keeps all of the input."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,18 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from capsmodel.analysis import predict
-from capsmodel.analysis.predict import Prediction
 from capsmodel.arrays import Array
 from capsmodel.data.graph import Graph
 from capsmodel.data.readers import Reading
 from capsmodel.data.splits import Fold
-from capsmodel.errors import InputError
-from capsmodel.evaluation import calibration
-from capsmodel.store.runs import Run, cached_model
-from capsmodel.training.balance import margins
+from capsmodel.data.targets import Target
+from capsmodel.estimators.prediction import Prediction
+from capsmodel.estimators.predictor import Predictor
+from capsmodel.store.predictors import predictor_of
+from capsmodel.store.runs import Run
 
-SIMILARITY = "nearest similarity"
+SIMILARITY, SPREAD = "nearest similarity", "spread over folds"
+FAR = 0.3  # Tanimoto similarity; compounds below it seldom share an activity
+_FAR_REMARK = f"No training compound has a similarity above {FAR}, so the answer is an extrapolation."
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,86 +29,103 @@ class Ranking:
     given: pd.DataFrame  # the file's own columns
     results: pd.DataFrame
     order: list[int]  # the positions of the predictions that have a verdict, best first
+    by: str  # the column of `results` that the order follows
+    ranked_by: str  # the same in words, to complete "Ranked by"
 
     def table(self) -> pd.DataFrame:
         """The file's columns, then the results."""
         taken = {name: f"{name} (CapsLens)" for name in self.given.columns}
-        return self.given.join(self.results.rename(columns=taken))
+        return self.given.join(self.results.assign(**{"ranked by": self.ranked_by}).rename(columns=taken))
 
 
-def target_of(run: Run, class_name: str | None = None) -> int:
-    """The class to rank by. Unless one is named: the rare one, or else the last."""
-    if class_name is None:
-        return len(run.class_names) - 1 if run.rare is None else run.rare
-    if class_name not in run.class_names:
-        raise InputError(f"The class must be one of {', '.join(run.class_names)}. Got {class_name!r}.")
-    return run.class_names.index(class_name)
+def evidence(run: Run, folds: Sequence[int]) -> tuple[Target, list[Array], list[Fold], Array]:
+    """The first arguments of `calibration.tested` and `calibration.covered`."""
+    scores = [run.result(fold).scores for fold in folds]
+    return run.target, scores, [run.folds[fold] for fold in folds], run.dataset().targets
 
 
-def evidence(run: Run, folds: Sequence[int]) -> tuple[list[Array], list[Fold], Array]:
-    """The scores, the folds and the true classes, as `calibration` takes them."""
-    return [run.result(fold).scores for fold in folds], [run.folds[fold] for fold in folds], run.dataset().targets
+def rank(run: Run, reading: Reading, predictions: Sequence[Prediction], column: int) -> Ranking:
+    """`predictions` are those of `reading.graphs`. `column` is the class, label or number to rank by."""
+    predictor, target = predictor_of(run), run.target
+    judged = [k for k, prediction in enumerate(predictions) if not prediction.objection]
+    by_fold = np.array([found.fold_lengths for found in predictions], dtype=np.float64)[judged]
+    by, figures = _figures(predictor, by_fold, column)
+    # A flat calibration gives every graph one probability, and leaves the order to the scores.
+    keys = target.desirability(by_fold.mean(axis=1), column), figures[by] * (-1 if target.lowest_first else 1)
+    best_first = np.lexsort([-key for key in keys])
+    answers = pd.DataFrame({"rank": np.argsort(best_first) + 1, **figures}, index=judged).astype({"rank": "Int64"})
+    answers = answers.join(_nearest_compounds(predictor, {k: reading.graphs[k] for k in judged}, column))
+    far = set(answers.index[answers[SIMILARITY] <= FAR]) if SIMILARITY in answers else set()
 
+    def account(k: int) -> tuple[str, str, str]:
+        found = predictions[k]
+        if found.objection:
+            return found.graph.name, "no verdict", found.objection
+        return found.graph.name, "ok", " ".join(found.warnings + (_FAR_REMARK,) * (k in far))
 
-def rank(run: Run, reading: Reading, predictions: Sequence[Prediction], target: int) -> Ranking:
-    """`predictions` are those of `reading.graphs`."""
-    folds = predict.usable_folds(run)
-    curve = calibration.calibrate(*evidence(run, folds), target)
-    by_fold = np.array([curve(prediction.fold_lengths) for prediction in predictions])
-    margin = margins(np.array([prediction.lengths for prediction in predictions]), target)  # for a flat curve
-    order = [int(k) for k in np.lexsort([-margin, -by_fold.mean(axis=1)]) if not predictions[k].objection]
-    ranks, nearest = {k: place for place, k in enumerate(order, 1)}, _nearest_compounds(run, folds, reading.graphs)
-
-    def judged(k: int) -> dict[str, Any]:
-        prediction = predictions[k]
-        if prediction.objection:
-            return {"graph": prediction.graph.name, "status": "no verdict", "remarks": prediction.objection}
-        return {
-            "rank": ranks[k],
-            "graph": prediction.graph.name,
-            "predicted class": prediction.class_name,
-            f"probability of {run.class_names[target]}": by_fold[k].mean(),
-            "spread over folds": by_fold[k].std(ddof=1) if by_fold.shape[1] > 1 else np.nan,
-            "folds agreeing": f"{prediction.agreeing} of {by_fold.shape[1]}",
-            **nearest.get(k, {}),
-            **{f"length of {name}": length for name, length in prediction.scores.items()},
-            "status": "ok",
-            "remarks": " ".join(prediction.warnings),
-        }
-
-    valid = iter([judged(k) for k in range(len(predictions))])
-    rows = [
-        next(valid) if record.graph else {"graph": record.place, "status": "invalid", "remarks": record.error}
-        for record in reading.records
-    ]
-    results = pd.DataFrame(rows, columns=list(max(rows, key=len)))
+    valid = np.array([record.graph is not None for record in reading.records])
+    positions = np.where(valid, valid.cumsum() - 1, -1)
+    names, statuses, remarks = zip(
+        *(
+            account(k) if k >= 0 else (r.place, "invalid", r.error)
+            for r, k in zip(reading.records, positions, strict=True)
+        ),
+        strict=True,
+    )
+    results = answers.reindex(positions).reset_index(drop=True).assign(status=statuses, remarks=remarks)
+    results.insert(1, "graph", names)
     given = pd.DataFrame([record.fields for record in reading.records], index=results.index).fillna("")
-    return Ranking(given, results.astype({"rank": "Int64"} if order else {}).round(4), order)
+    order = [judged[k] for k in best_first]
+    shown = results if order else results[["graph", "status", "remarks"]]
+    return Ranking(given, shown if target.continuous else shown.round(4), order, by, target.ranked_by(column))
 
 
-def _nearest_compounds(run: Run, folds: Sequence[int], graphs: Sequence[Graph]) -> dict[int, dict[str, Any]]:
-    dataset, molecules = run.dataset(), [k for k, graph in enumerate(graphs) if graph.smiles]
+def _figures(predictor: Predictor, by_fold: Array, column: int) -> tuple[str, dict[str, Any]]:
+    """Columns from scores (B, folds, K), and the name of the one to rank by."""
+    calibration, (_, folds, outputs) = predictor.calibration, by_fold.shape
+    target, scores = calibration.target, by_fold.mean(axis=1)
+    figures: dict[str, Any] = {"predicted class": target.verdicts(scores, column)} if target.exclusive else {}
+    titles = [f"{'predicted' if target.continuous else 'probability of'} {name}" for name in target.names]
+    for k in [column] if target.exclusive else sorted(range(outputs), key=lambda k: k != column):
+        if target.continuous:
+            own, half, name = by_fold[..., k], calibration.half_widths[k], target.names[k]
+            more = {f"{name}, 90% low": scores[:, k] - half, f"{name}, 90% high": scores[:, k] + half}
+        else:
+            own, more = calibration.probabilities(by_fold.reshape(-1, outputs), k).reshape(-1, folds), {}
+        figures |= {titles[k]: own.mean(axis=1), **more}
+        if k == column:
+            figures[SPREAD] = own.std(axis=1, ddof=1) if folds > 1 else np.nan
+    if target.exclusive:
+        agreeing = (by_fold.argmax(axis=2) == scores.argmax(axis=1)[:, None]).sum(axis=1)
+        figures["folds agreeing"] = [f"{count} of {folds}" for count in agreeing]
+        word = "length" if predictor.method.has_capsules else "score"
+        figures |= {f"{word} of {name}": own for name, own in zip(target.names, scores.T, strict=True)}
+    return titles[column], figures
+
+
+def _nearest_compounds(predictor: Predictor, graphs: dict[int, Graph], column: int) -> pd.DataFrame:
+    dataset, molecules = predictor.dataset, [k for k, graph in graphs.items() if graph.smiles]
     if not (dataset.statistics.molecules and molecules):
-        return {}
+        return pd.DataFrame()
     from capsmodel.data.similarity import nearest  # imports RDKit
 
-    train = np.unique(np.concatenate([run.folds[fold].train for fold in folds]))
+    target, train = predictor.calibration.target, predictor.training_graphs
     found, similarities = nearest([graphs[k] for k in molecules], [dataset.graphs[index] for index in train])
-    return {
-        k: {
-            "nearest training compound": dataset.graphs[index].name,
-            SIMILARITY: similarity,
-            "nearest class": dataset.class_names[dataset.targets[index]],
-            "nearest SMILES": dataset.graphs[index].smiles,
-        }
-        for k, index, similarity in zip(molecules, train[found], similarities, strict=True)
+    columns = {
+        "nearest training compound": [dataset.graphs[index].name for index in train[found]],
+        SIMILARITY: np.round(similarities, 4),
+        f"nearest {'class' if target.exclusive else 'value'}": target.truths(dataset.targets[train[found]], column),
+        "nearest SMILES": [dataset.graphs[index].smiles for index in train[found]],
     }
+    return pd.DataFrame(columns, index=molecules)
 
 
-def mean_contributions(run: Run, graph: Graph, target: int) -> Array:
-    """Each node's contribution to class `target` less that to the best other class, averaged over the folds."""
-    traces = [cached_model(run, fold).trace(graph) for fold in predict.usable_folds(run)]
-    lengths = np.mean([trace.lengths for trace in traces], axis=0)
-    lengths[target] = -np.inf
+def mean_contributions(run: Run, graph: Graph, column: int) -> Array:
+    """Each node's contribution to a column, averaged over the folds. For a class, less that to its best rival."""
+    traces = [model.trace(graph) for model in predictor_of(run).explainers]
     contributions = np.mean([trace.contributions for trace in traces], axis=0)
-    return contributions[:, target] - contributions[:, lengths.argmax()]
+    if not run.target.exclusive:
+        return contributions[:, column]
+    lengths = np.mean([trace.lengths for trace in traces], axis=0)
+    lengths[column] = -np.inf
+    return contributions[:, column] - contributions[:, lengths.argmax()]

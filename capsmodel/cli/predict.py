@@ -1,17 +1,20 @@
 """`capsmodel predict` and `capsmodel explain`."""
 
+import math
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from capsmodel.cli.output import Json, RunId, note, print_json, print_table
-from capsmodel.cli.read import Files, Header, Label, Layout, Smiles, account, remarks
+from capsmodel.cli.read import Encoding, Files, Header, Label, Layout, Smiles, account, remarks
 from capsmodel.errors import InputError
 
 if TYPE_CHECKING:
-    from capsmodel.data.matching import Match
-    from capsmodel.training.trace import Trace
+    from capsmodel.data.graph import Graph
+    from capsmodel.estimators.prediction import Prediction
+    from capsmodel.estimators.predictor import Predictor
 
 app = typer.Typer()
 
@@ -20,51 +23,67 @@ app = typer.Typer()
 def predict(
     run_id: RunId,
     files: Files,
-    csv: Annotated[Path | None, typer.Option(help="Write every input row here, with its rank and probability.")] = None,
+    csv: Annotated[Path | None, typer.Option(help="Write every input row here, with its rank and prediction.")] = None,
     rank_by: Annotated[
-        str | None, typer.Option(help="The class for --csv. Default: the rare one, else the last.")
+        str | None, typer.Option(help="The class or column that --csv ranks by. Default: the wanted one.")
     ] = None,
     label: Label = None,
     layout: Layout = None,
     header: Header = None,
     smiles: Smiles = None,
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
-    """Classify the graphs of a file with all finished folds of a run."""
+    """Judge the graphs of a file with a run's final model, or else with all its finished folds."""
     from capsmodel import store
     from capsmodel.analysis import predict
     from capsmodel.data.readers import Options, read_paths
 
     run = store.open_run(run_id)
+    column = run.target.column_of(rank_by)
     if csv and csv.resolve() in map(Path.resolve, files):
         raise InputError(f"--csv would overwrite the input {csv}. Name another file.")
-    reading = read_paths(files, predict.options_for(run, Options(label, layout, header, smiles)))
+    reading = read_paths(files, predict.options_for(run, Options(label, layout, header, smiles, encoding=encoding)))
     predictions = predict.predict(run, reading.graphs)
     if csv:
         from capsmodel.analysis import ranking
+        from capsmodel.atomic import write_atomically
         from capsmodel.data.spreadsheet import csv_bytes
 
-        csv.write_bytes(csv_bytes(ranking.rank(run, reading, predictions, ranking.target_of(run, rank_by)).table()))
-    folds = len(predictions[0].fold_lengths)
+        ranked = ranking.rank(run, reading, predictions, column)
+        write_atomically(csv, csv_bytes(ranked.table()))
+        note(f"{csv} is ranked by {ranked.ranked_by}.")
     if as_json:
-        graphs = [
-            {
-                "name": p.graph.name,
-                "class": p.class_name,
-                "scores": p.scores,
-                "agreeing": p.agreeing,
-                "warnings": p.warnings,
-            }
-            for p in predictions
-        ]
-        print_json({"graphs": graphs, "folds": folds, **account(reading)})
+        folds = len(predictions[0].fold_lengths)
+        print_json({"graphs": list(map(_predicted, predictions)), "folds": folds, **account(reading)})
         return
     note("\n".join(remarks(reading)))
-    rows = []
-    for p in predictions:
-        verdict = [p.class_name, f"{p.agreeing} of {folds}", *(f"{length:.3f}" for length in p.lengths)]
-        rows.append([p.graph.name, *(["-"] * len(verdict) if p.objection else verdict), " ".join(p.warnings)])
-    print_table(["Graph", "Class", "Folds agreeing", *run.class_names, "Warnings"], rows)
+    headings = ["Class", "Folds agreeing"] * run.target.exclusive + list(run.target.names)
+    print_table(
+        ["Graph", *headings, "Warnings"],
+        (
+            [p.graph.name, *(["-"] * len(headings) if p.objection else _cells(p)), " ".join(p.warnings)]
+            for p in predictions
+        ),
+    )
+
+
+def _predicted(found: "Prediction") -> dict[str, Any]:
+    scores = {name: None if math.isnan(score) else score for name, score in found.scores.items()}
+    document = {"name": found.graph.name, "class": found.class_name, "scores": scores, "agreeing": found.agreeing}
+    if found.target.continuous:
+        return document | {"values": found.values, "intervals": found.intervals, "warnings": found.warnings}
+    return document | {"probabilities": found.probabilities, "warnings": found.warnings}
+
+
+def _cells(found: "Prediction") -> list[str]:
+    if found.class_name is not None:
+        agreeing = f"{found.agreeing} of {len(found.fold_lengths)}"
+        return [found.class_name, agreeing, *(f"{length:.3f}" for length in found.lengths)]
+    if found.intervals is None:
+        return [f"{probability:.3f}" for probability in (found.probabilities or {}).values()]
+    pairs = zip(found.lengths, found.intervals.values(), strict=True)
+    return [f"{value:.4g}" + (f" ({ends[0]:.4g} to {ends[1]:.4g})" if ends else "") for value, ends in pairs]
 
 
 @app.command()
@@ -76,21 +95,23 @@ def explain(
     layout: Layout = None,
     header: Header = None,
     smiles: Smiles = None,
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
-    """Give each node's attention and its exact contribution to each class, by one fold's model."""
+    """Give each node's attention and its exact contribution to each score, by one fold's model."""
     from capsmodel import store
     from capsmodel.analysis import predict
     from capsmodel.data.readers import Options, read_paths
+    from capsmodel.store.predictors import finished_folds, predictor_of
 
     run = store.open_run(run_id)
-    finished = predict.usable_folds(run)
+    finished = finished_folds(run)
     fold = finished[0] if fold is None else fold
     if fold not in finished:
         raise InputError(f"The fold must be a finished one: {', '.join(map(str, finished))}. Got {fold}.")
-    reading = read_paths(files, predict.options_for(run, Options(label, layout, header, smiles)))
-    model = store.cached_model(run, fold)
-    graphs = [_explained(m, model.trace(m.graph), run.class_names) for m in predict.match(run, reading.graphs, [fold])]
+    reading = read_paths(files, predict.options_for(run, Options(label, layout, header, smiles, encoding=encoding)))
+    predictor = predictor_of(run, [fold])
+    graphs = list(_explained(predictor, reading.graphs))
     if as_json:
         print_json({"graphs": graphs, "fold": fold, **account(reading)})
         return
@@ -98,32 +119,52 @@ def explain(
     for graph in graphs:
         typer.echo("\n".join(["", graph["name"], *graph["warnings"]]))
         rows = [(node["id"], node["label"], node["contribution"]) for node in graph["nodes"]]
-        rows += [("remainder", "", graph["remainder"]), ("length", "", graph["scores"])]
+        rows += [("remainder", "", graph["remainder"]), ("score", "", graph["scores"])]
         print_table(
             ["Node", "Label", *run.class_names], ([*row[:2], *(f"{v:+.4f}" for v in row[2].values())] for row in rows)
         )
 
 
-def _explained(match: "Match", trace: "Trace", class_names: tuple[str, ...]) -> dict[str, Any]:
-    graph, measure = match.graph, trace.measure
+def _explained(predictor: "Predictor", graphs: Sequence["Graph"]) -> Iterator[dict[str, Any]]:
+    from capsmodel.explain.edges import Usual, edge_effects, has_edge_effects
 
-    def by_class(values: Any) -> dict[str, float]:
-        return dict(zip(class_names, values.tolist(), strict=True))
+    (model,), dataset = predictor.explainers, predictor.dataset
+    named = bool(dataset.node_names)
+    usual = Usual.of([dataset.graphs[index] for index in predictor.training_graphs], named)
 
-    nodes = [
-        {
-            "id": name,
-            "label": graph.labels[node] if graph.labels else None,
-            "attention": measure.values[node].tolist() if measure.is_attention else None,
-            "contribution": by_class(trace.contributions[node]),
+    def by_name(values: Any) -> dict[str, float]:
+        return dict(zip(dataset.target.names, values.tolist(), strict=True))
+
+    for match in map(predictor.matcher.match, graphs):
+        graph = match.graph
+        try:
+            trace = model.trace(graph)
+        except InputError as error:
+            raise InputError(f"{graph.name}: {error}") from error
+        measure, ids = trace.measure, graph.node_ids
+        nodes = [
+            {
+                "id": name,
+                "label": graph.labels[node] if graph.labels else None,
+                "attention": measure.values[node].tolist() if measure.is_attention else None,
+                "contribution": by_name(trace.contributions[node]),
+            }
+            for node, name in enumerate(ids)
+        ]
+        document = {
+            "name": graph.name,
+            "scores": by_name(trace.lengths),
+            "channels": measure.channels if measure.is_attention else None,
+            "nodes": nodes,
+            "remainder": by_name(trace.remainder),
+            "warnings": match.warnings,
         }
-        for node, name in enumerate(graph.node_ids)
-    ]
-    return {
-        "name": graph.name,
-        "scores": by_class(trace.lengths),
-        "channels": measure.channels if measure.is_attention else None,
-        "nodes": nodes,
-        "remainder": by_class(trace.remainder),
-        "warnings": match.warnings,
-    }
+        if has_edge_effects(graph, named):
+            found = edge_effects(model, graph, usual)
+            pairs = zip(found.ends, found.effects, strict=True)
+            document["edges"] = [{"source": ids[a], "target": ids[b], "effect": by_name(own)} for (a, b), own in pairs]
+            if found.omitted:
+                document["warnings"] += (
+                    f"Only the most unusual edges have an effect; {found.omitted:,} are left out.",
+                )
+        yield document

@@ -1,58 +1,143 @@
-"""Class scores as probabilities, by Platt scaling on validation graphs."""
+"""What scores mean, from validation graphs: probabilities for classes and labels, intervals for numbers."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 import scipy
 
 from capsmodel.arrays import Array
 from capsmodel.data.splits import Fold
-from capsmodel.training.balance import margins
+from capsmodel.data.targets import Target
 
 BIN_EDGES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8)  # finer where a rare class puts most graphs
+COVERAGE = 0.9
+FEWEST_ANSWERS = 5  # with fewer of yes or of no, a label's own score stands as its probability
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Calibration:
-    """A rising logistic curve from the margin of class `target` to its probability."""
+    """Scores of graphs that their models were not trained on, with those graphs' targets."""
 
-    target: int
-    slope: float
-    offset: float
+    target: Target
+    scores: Array
+    targets: Array
 
-    def __call__(self, scores: Array) -> Array:
-        return scipy.special.expit(self.slope * margins(scores, self.target) + self.offset)
+    @classmethod
+    def of(
+        cls, target: Target, scores: Sequence[Array], folds: Sequence[Fold], targets: Array, hidden: Array | None = None
+    ) -> Self:
+        """One for all folds, each scoring its own validation graphs: one fold has too few of a rare class.
+
+        `scores` has a (B, K) array for each fold. The graphs in `hidden` are left out.
+        """
+        parts = [fold.validation if hidden is None else np.setdiff1d(fold.validation, hidden) for fold in folds]
+        held_out = np.concatenate([own[part] for own, part in zip(scores, parts, strict=True)])
+        return cls(target, held_out, targets[np.concatenate(parts)])
+
+    def probabilities(self, scores: Array, column: int) -> Array:
+        """(B,) for one class or label, by Platt scaling. The curve never falls, so it keeps the order."""
+        slope, offset = self.curve(column)
+        return scipy.special.expit(slope * self.target.evidence(scores, column) + offset)
+
+    def curve(self, column: int) -> tuple[float, float]:
+        if column not in self._curves:
+            self._curves[column] = self._fit_curve(column)
+        return self._curves[column]
+
+    @cached_property
+    def _curves(self) -> dict[int, tuple[float, float]]:
+        return {}
+
+    def _fit_curve(self, column: int) -> tuple[float, float]:
+        from sklearn.linear_model import LogisticRegression  # a second to import
+
+        truth = self.target.measured(self.targets)[:, column]
+        evidence, hit = self.target.evidence(self.scores, column)[np.isfinite(truth)], truth[np.isfinite(truth)] == 1
+        hits, misses = hit.sum(), (~hit).sum()
+        if not len(hit) or (not self.target.exclusive and min(hits, misses) < FEWEST_ANSWERS):
+            return 1.0, 0.0
+        # Platt's softened targets keep the curve finite when the classes separate.
+        goal = np.where(hit, (hits + 1) / (hits + 2), 1 / (misses + 2))
+        twice, answers = np.tile(evidence.astype(float), 2)[:, None], np.repeat([1, 0], len(hit))
+        fitted = LogisticRegression(C=1e6, tol=1e-7).fit(twice, answers, np.concatenate([goal, 1 - goal]))
+        if (slope := fitted.coef_.item()) <= 0:
+            return 0.0, float(scipy.special.logit(goal.mean()))
+        return slope, fitted.intercept_.item()
+
+    def shares(self, scores: Array) -> Array:
+        """(B, K) probabilities of classes that sum to 1, by temperature scaling, which keeps the verdict on top.
+
+        A rare class was weighted up in training, which only Platt's offset undoes.
+        """
+        if self.target.rare is not None and len(self.scores):
+            second = self.probabilities(scores, 1)
+            return np.column_stack([1 - second, second])
+        return scipy.special.softmax(self._sharpness * _logits(scores), axis=1)
+
+    @cached_property
+    def _sharpness(self) -> float:
+        if not (graphs := len(self.scores)):
+            return 1.0
+        goal = (graphs * self.target.measured(self.targets) + 1) / (graphs + len(self.target.names))
+
+        def loss(sharpness: float) -> float:
+            return -(goal * scipy.special.log_softmax(sharpness * _logits(self.scores), axis=1)).sum()
+
+        return scipy.optimize.minimize_scalar(loss, bounds=(0.1, 20)).x
+
+    @cached_property
+    def half_widths(self) -> Array:
+        """(K,) for numbers: the conformal quantile of the absolute residuals; NaN with fewer than nine of them.
+
+        Bounds are left out, since their residuals are unknown.
+        """
+        exact = np.isfinite(self.targets).all(axis=-1)
+        widths = []
+        for residuals, known in zip(self.target.errors(self.scores, self.targets).T, exact.T, strict=True):
+            ordered = np.append(np.sort(np.abs(residuals[known])), np.nan)
+            widths.append(ordered[math.ceil(round(COVERAGE * len(ordered), 6)) - 1])
+        return np.array(widths)
 
 
-def calibrate(
-    scores: Sequence[Array], folds: Sequence[Fold], targets: Array, target: int, hidden: Array | None = None
-) -> Calibration:
-    """One curve for all folds, each scoring its own validation graphs: one fold has too few of a rare class.
-
-    `scores` has a (B, K) array for each fold. The graphs in `hidden` are left out.
-    """
-    parts = [fold.validation if hidden is None else np.setdiff1d(fold.validation, hidden) for fold in folds]
-    margin = np.concatenate([margins(own[part], target) for own, part in zip(scores, parts, strict=True)]).astype(float)
-    hit = targets[np.concatenate(parts)] == target
-    # Platt's softened targets keep the curve finite when the classes separate.
-    goal = np.where(hit, (hit.sum() + 1) / (hit.sum() + 2), 1 / ((~hit).sum() + 2))
-
-    def loss(curve: Array) -> float:
-        logits = curve[0] * margin + curve[1]
-        return float((np.logaddexp(0, logits) - goal * logits).sum())
-
-    return Calibration(target, *scipy.optimize.minimize(loss, [1.0, 0.0], bounds=[(0, None), (None, None)]).x)
+def _logits(scores: Array) -> Array:
+    return np.log(np.maximum(scores.astype(float), 0) + 1e-3)
 
 
-def tested(scores: Sequence[Array], folds: Sequence[Fold], targets: Array, target: int) -> tuple[Array, Array]:
-    """Every test graph's probability, and whether it is of class `target`.
+def _without_test_graphs(
+    target: Target, scores: Sequence[Array], folds: Sequence[Fold], targets: Array
+) -> Iterator[tuple[Calibration, Array, Array]]:
+    """A fold's test graphs are another's validation graphs, so each fold gets a calibration that is blind to them."""
+    for own, fold in zip(scores, folds, strict=True):
+        yield Calibration.of(target, scores, folds, targets, hidden=fold.test), own[fold.test], targets[fold.test]
 
-    A fold's test graphs are another's validation graphs, so each fold gets a curve that was fitted without them.
-    """
-    curves = (calibrate(scores, folds, targets, target, hidden=fold.test) for fold in folds)
-    probabilities = [curve(own[fold.test]) for curve, own, fold in zip(curves, scores, folds, strict=True)]
-    return np.concatenate(probabilities), np.concatenate([targets[fold.test] == target for fold in folds])
+
+def tested(
+    target: Target, scores: Sequence[Array], folds: Sequence[Fold], targets: Array, column: int
+) -> tuple[Array, Array]:
+    """Every test graph's probability of a class or label, and whether it has it."""
+    parts = [
+        (calibration.probabilities(own, column), target.measured(truth)[:, column])
+        for calibration, own, truth in _without_test_graphs(target, scores, folds, targets)
+    ]
+    probabilities, truths = np.hstack(parts)
+    return probabilities[np.isfinite(truths)], truths[np.isfinite(truths)] == 1
+
+
+def covered(
+    target: Target, scores: Sequence[Array], folds: Sequence[Fold], targets: Array, column: int
+) -> tuple[Array, Array]:
+    """For every exact test value of a number that has an interval: whether it lies inside, and the half-width."""
+    parts = []
+    for calibration, own, truth in _without_test_graphs(target, scores, folds, targets):
+        half = calibration.half_widths[column]
+        residuals = target.errors(own, truth)[np.isfinite(truth[:, column]).all(axis=-1) & np.isfinite(half), column]
+        parts.append((np.abs(residuals), np.full(len(residuals), half)))
+    residuals, halves = np.hstack(parts)
+    return residuals <= halves, halves
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from pydantic import Field, TypeAdapter
@@ -23,6 +23,10 @@ from capsmodel.store.results import FoldResult, FoldSummary
 from capsmodel.training.method import Method, Weights
 from capsmodel.training.task import Epoch
 from capsmodel.training.trace import CapsuleLayer
+
+if TYPE_CHECKING:
+    from capsmodel.estimators.classifier import GraphClassifier
+    from capsmodel.estimators.regressor import GraphRegressor
 
 MANIFEST, SPLITS = "run.json", "splits.json"
 FINAL = MAX_FOLDS  # in place of a fold's number, the model that trained on all graphs
@@ -149,6 +153,12 @@ class Run(Manifest):
             return method.load(weights, method.settings.model_validate(self.settings))
         except (RuntimeError, LookupError, TypeError, ValueError) as error:
             raise CapsError(f"The weights and settings of run {self.id} do not fit {method.title}.") from error
+
+    def estimator(self, fold: int | None = None) -> "GraphClassifier | GraphRegressor":
+        """One fold as a fitted estimator. By default the final model, or else all finished folds together."""
+        from capsmodel.store.predictors import estimator_of
+
+        return estimator_of(self, fold)
 
     def implementation(self) -> tuple[Method, Plugin | None]:
         """The method as it was when the run was made. A run never causes a file to be executed."""

@@ -63,6 +63,11 @@ class Labels(Target):
         scarcest_first = np.argsort(np.where(counts, counts, len(targets) + 1), kind="stable")
         return np.unique(answers[:, scarcest_first].argmax(axis=1), return_inverse=True)[1]
 
+    def evidence(self, scores: Array, column: int) -> Array:
+        """The log odds."""
+        chances = np.clip(scores[:, column].astype(np.float64), 1e-7, 1 - 1e-7)
+        return np.log(chances / (1 - chances))
+
     def verdicts(self, scores: Array, column: int) -> list[str]:
         return ["yes" if score > 0.5 else "no" for score in scores[:, column]]
 

@@ -33,7 +33,7 @@ def ranked(run: Run, request: Request) -> int | None:
     target = row.selectbox(
         "Rank by",
         range(len(names)),
-        ranking.target_of(run),
+        run.target.wanted,
         format_func=lambda k: f"Rank by {names[k]}",
         label_visibility="collapsed",
         width=240,

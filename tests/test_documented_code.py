@@ -1,0 +1,28 @@
+"""The examples and the manual's Python run as they are printed."""
+
+import re
+import runpy
+
+import pytest
+
+from tests.execution.live import shared_workspace as shared_workspace
+from tests.support import ROOT
+
+SAMPLES = {
+    f"{page} {number}": source
+    for page in ("README.md", "docs/python.md")
+    for number, source in enumerate(re.findall("```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S), 1)
+}
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_sample_runs_and_its_assertions_hold(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(compile(SAMPLES[name], name, "exec"), {})
+
+
+def test_the_grid_search_finds_a_model_that_beats_chance(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(str(script := ROOT / "examples/grid_search.py"))
+    assert float(re.search(r"best: (\S+)", capsys.readouterr().out)[1]) > 0.8
+    assert len(script.read_text().splitlines()) < 40

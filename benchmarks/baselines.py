@@ -1,6 +1,7 @@
 """The test score, CPU time and stored size of the baselines on one dataset, beside the published figures.
 
 python -m benchmarks.baselines NCI1 --network-folds 2
+python -m benchmarks.baselines connections-3 --only linear,gin  # a generated set of benchmarks.edges
 """
 
 import pkgutil
@@ -10,6 +11,7 @@ import numpy as np
 import typer
 from threadpoolctl import threadpool_limits
 
+from benchmarks.edges import SETS
 from benchmarks.protocol import folds_of
 from capsmodel.baselines.specs import METHODS
 from capsmodel.data.dataset import Dataset
@@ -54,7 +56,7 @@ def measure(method: Method, dataset: Dataset, target: Target, folds: tuple[Fold,
 
 def main(dataset: str, network_folds: int = FOLDS, only: str = "", metric: str | None = None) -> None:
     """`--only` takes names of methods or families, joined by commas. A dataset with a split column is run on that."""
-    data = catalogue.load(dataset)
+    data = SETS[dataset](0) if dataset in SETS else catalogue.load(dataset)
     folds = folds_of(data) if data.split is None else folds_for(data, 0)
     target = data.target.scored_by(metric)
     print(f"| Method | {target.metric.title} | Published | Folds | Preparation (s) | A fold (s) | Model (MB) |")

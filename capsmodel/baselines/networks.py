@@ -60,7 +60,10 @@ class Gcn(Network):
             nn.Sequential(_dense(before, after), *(_dense(after, after) for _ in range(self.depth - 1)))
             for before, after in widths
         )
-        self.gates = nn.ParameterList(torch.zeros(inputs.edges, before) for before, _ in widths if inputs.edges)
+        # Not zero: graphs that differ only in their edges would start equal, and batch norm would pass no gradient.
+        self.gates = nn.ParameterList(
+            0.5 * torch.randn(inputs.edges, before) / inputs.edges**0.5 for before, _ in widths if inputs.edges
+        )
         pooled = settings.layers * settings.width
         self.hidden = nn.Sequential(_norm(pooled), _hidden(pooled, settings.dropout))
         self.output = nn.Linear(HIDDEN, outputs)

@@ -70,7 +70,8 @@ def test_an_unseen_graph_past_a_methods_limit_is_refused():
 
 
 def damages(array):
-    yield array[:-1] if len(array) else np.ones((1, *array.shape[1:]), array.dtype)
+    if array.ndim and len(array):
+        yield array[:-1]
     yield array[..., None]
     if array.size and array.dtype != np.uint64:  # any hash is as good as another
         yield np.full(array.shape, np.inf) if array.dtype.kind == "f" else np.full(array.shape, np.nan)

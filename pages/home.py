@@ -2,9 +2,8 @@ import streamlit as st
 
 from dashboard import layout
 from dashboard.components.home import tour
-from dashboard.components.home.latest import latest_results
+from dashboard.components.home.latest import latest_model, latest_results
 from dashboard.files import ASSETS
-from dashboard.queries import runs
 
 IDEAS = {
     "attention": "**Attention** weighs the nodes. The model learns which parts of a graph deserve a closer look.",
@@ -18,7 +17,7 @@ layout.header(
     "See what a capsule network learns from graphs",
     "Train one to classify molecules, proteins or social networks, then trace each prediction back to the nodes.",
 )
-model = next((run for run in runs.all_runs() if run.has_capsules), None)
+model = latest_model()
 
 for column, (picture, sentence) in zip(st.columns(3), IDEAS.items(), strict=True):
     column.image(ASSETS / f"{picture}.svg", width="stretch")

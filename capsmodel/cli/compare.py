@@ -10,7 +10,9 @@ from capsmodel.cli.output import DatasetName, Json, note, print_json, print_tabl
 from capsmodel.errors import InputError
 
 if TYPE_CHECKING:
-    from capsmodel.analysis.comparison import Comparison, Contender
+    from capsmodel.analysis.comparison import Comparison
+    from capsmodel.analysis.contender import Contender
+    from capsmodel.data.targets import Metric
     from capsmodel.evaluation.published import Quoted
 
 app = typer.Typer()
@@ -20,39 +22,58 @@ app = typer.Typer()
 def compare(dataset: DatasetName, as_json: Json = False) -> None:
     """Compare the runs on a dataset. Only runs on the same folds are set against each other."""
     from capsmodel import store
-    from capsmodel.analysis import comparison
+    from capsmodel.analysis.comparison import comparisons
     from capsmodel.evaluation import published
     from capsmodel.store import catalogue
 
-    name = entry.name if (entry := catalogue.find(dataset)) else dataset
-    found = comparison.boards(run for run in store.list_runs() if run.dataset_name == name)
-    boards, quoted = [board for board in found if board.entries], published.quoted(name)
-    if not (entry or found or quoted):
+    name = listing.name if (listing := catalogue.find(dataset)) else dataset
+    found = comparisons(run for run in store.list_runs() if run.dataset_name == name)
+    measured, quoted = [comparison for comparison in found if comparison.contenders], published.quoted(name)
+    if not (listing or found or quoted):
         raise InputError(f"There is no dataset {dataset!r}, and no run on one.")
-    if not boards:
+    if not measured:
         note(f"No run on {name} has a finished fold.")
     if as_json:
-        measured = [_measured(board, entry) for board in boards for entry in board.entries]
-        print_json({"dataset": name, "rows": measured + [_quoted(row) for row in quoted]})
+        rows = [_measured(comparison, contender) for comparison in measured for contender in comparison.contenders]
+        print_json({"dataset": name, "rows": rows + [_quoted(row) for row in quoted]})
     else:
-        _print(boards, quoted)
+        _print(measured, quoted)
 
 
-def _measured(board: "Comparison", entry: "Contender") -> dict[str, Any]:
-    results = {m.name: [None if math.isnan(value) else value for value in entry.result(m)] for m in board.metrics}
+def _measured(comparison: "Comparison", contender: "Contender") -> dict[str, Any]:
+    from capsmodel.analysis.comparison import floor
+    from capsmodel.analysis.contender import on_column
+
+    def result(metric: "Metric") -> dict[str, float | None]:
+        return dict(zip(("mean", "std"), map(_known, contender.result(metric)), strict=True))
+
+    target = comparison.target
+    results = {metric.name: result(metric) for metric in target.metrics}
+    headline = results[target.metric.name]
+    accuracy = results["accuracy"] if target.exclusive else None
+    columns = [] if target.exclusive else list(enumerate(target.names))
     return {
-        "method": entry.run.method,
-        "title": entry.label,
-        "accuracy": results["accuracy"][0],
-        "std": results["accuracy"][1],
-        "folds": len(entry.trials),
+        "method": contender.run.method,
+        "title": contender.label,
+        "accuracy": accuracy and accuracy["mean"],
+        "std": (accuracy or headline)["std"],
+        "folds": len(contender.trials),
         "measured": True,
-        "folds_from": board.folds_from,
-        "metrics": {name: {"mean": mean, "std": std} for name, (mean, std) in results.items()},
-        "seconds": entry.seconds,
-        "settings_tried": entry.tried,
-        "runs": [run.id for run in entry.runs],
+        "metric": target.metric.flag,
+        "score": headline["mean"],
+        "floor": _known(floor([contender], target.metric)),
+        "seeds": contender.seeds,
+        "folds_from": comparison.folds_from,
+        "metrics": results,
+        **({"columns": {name: result(on_column(target.metric, target, k)) for k, name in columns}} if columns else {}),
+        "seconds": contender.seconds,
+        "settings_tried": contender.tried,
+        "runs": [run.id for run in contender.runs],
     }
+
+
+def _known(figure: float) -> float | None:
+    return None if math.isnan(figure) else figure
 
 
 def _quoted(row: "Quoted") -> dict[str, Any]:
@@ -60,16 +81,23 @@ def _quoted(row: "Quoted") -> dict[str, Any]:
     return {"method": row.method, "title": row.title, **figures, "source": row.source, "protocol": row.protocol}
 
 
-def _print(boards: Sequence["Comparison"], quoted: Sequence["Quoted"]) -> None:
-    for board in boards:
-        typer.echo(f"Measured on {board.folds_from} (± is the standard deviation over folds)")
+def _print(comparisons: Sequence["Comparison"], quoted: Sequence["Quoted"]) -> None:
+    from capsmodel.analysis.comparison import about_spread, floor
+
+    for comparison in comparisons:
+        contenders, target = comparison.contenders, comparison.target
+        typer.echo(f"Measured on {comparison.folds_from}. {about_spread(contenders)}")
         print_table(
-            ["Method", *(metric.title for metric in board.metrics), "Folds", "Seconds a fold"],
-            ([e.label, *map(e.spread, board.metrics), len(e.trials), f"{e.seconds:.2f}"] for e in board.entries),
+            ["Method", *(metric.title for metric in target.metrics), "Folds", "Seeds", "Seconds a fold"],
+            (
+                [each.label, *map(each.spread, target.metrics), len(each.trials), each.seeds, f"{each.seconds:.2f}"]
+                for each in contenders
+            ),
         )
-        subject, headline = board.subject(), board.metrics[0]
-        if rival := subject.rival(board.entries):
-            typer.echo(f"{headline.title}: {subject.sentence(rival, headline)}")
+        if not math.isnan(figure := floor(contenders, target.metric)):
+            typer.echo(f"Floor ({target.floor_title.lower()}): {target.metric.title} {target.metric.text(figure)}")
+        if rival := comparison.subject.rival(contenders):
+            typer.echo(f"{target.metric.title}: {comparison.subject.sentence(rival, target.metric)}")
         typer.echo()
     if quoted:
         typer.echo("Quoted from papers, not measured here")

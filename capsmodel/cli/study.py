@@ -7,7 +7,7 @@ import typer
 
 from capsmodel.cli import output
 from capsmodel.cli.output import Assignments, Background, DatasetName, Json
-from capsmodel.cli.train import given_folds
+from capsmodel.cli.train import DatasetHash, given_folds
 from capsmodel.errors import InputError
 
 if TYPE_CHECKING:
@@ -31,24 +31,30 @@ def study(
     preset: Annotated[str | None, typer.Option(help="paper for the papers' studies; tuned for a search.")] = None,
     assignments: Assignments = None,
     seed: Annotated[int, typer.Option(help="Seeds every run, and the points of a random search.")] = 0,
+    repeats: Annotated[int, typer.Option(help="As for train.")] = 1,
+    metric: Annotated[str | None, typer.Option(help="As for train. A search chooses by it.")] = None,
+    folds: Annotated[int | None, typer.Option(help="As for train.")] = None,
     split_seed: Annotated[int, typer.Option(help="Seeds the folds, which all runs share.")] = 0,
     scheme: Annotated[str | None, typer.Option(help="As for train.")] = None,
     splits: Annotated[Path | None, typer.Option(help="As for train.")] = None,
     max_folds: Annotated[int | None, typer.Option(help="Train only the first so many folds of each run.")] = None,
+    dataset_hash: DatasetHash = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count the fits and estimate the time.")] = False,
     background: Background = False,
     as_json: Json = False,
 ) -> None:
     """Train a set of variants on the same folds. The same command again resumes it and reuses what is finished."""
     from capsmodel.cli import report
-    from capsmodel.store import catalogue
+    from capsmodel.store import pinned
     from capsmodel.studies import designs, planning, records
     from capsmodel.studies.findings import findings
 
     designs.design(kind)  # refused before a dataset is fetched
     if unassigned := [axis for axis in vary or () if "=" not in axis]:
         raise InputError(f"--vary takes KEY=VALUES. Got {unassigned[0]!r}.")
-    graphs = catalogue.load(dataset)
+    if splits and folds is not None:
+        raise InputError("--splits and --folds both choose the folds. Give one of them.")
+    graphs = pinned.load(dataset, dataset_hash)
     plan = planning.plan(
         kind,
         graphs,
@@ -58,9 +64,11 @@ def study(
         preset=preset,
         overrides=output.parse_assignments(assignments),
         seed=seed,
+        repeats=repeats,
+        metric=metric,
         split_seed=split_seed,
         scheme=scheme,
-        folds=given_folds(splits, scheme, graphs),
+        folds=given_folds(splits, scheme, graphs) or folds,
         max_folds=max_folds,
     )
     output.note(plan.forecast)
@@ -82,17 +90,22 @@ def _print_json(found: "Findings") -> None:
     document: dict[str, object] = {"study": found.study.kind, "id": found.study.id, "runs": runs}
     if found.study.design.is_search:
         result = found.search_result()
-        document |= {"metric": found.metric, "test": result and result[0], "choices": list(map(vars, found.choices()))}
+        choices = list(map(vars, found.choices()))
+        document |= {"metric": found.metric.word, "test": result and result[0], "choices": choices}
     output.print_json(document)
 
 
 def _print_tables(found: "Findings") -> None:
     from capsmodel.studies import tables
 
-    typer.echo(f"{found.study.name}. {tables.conditions(found)}\nMean {found.metric} ± standard deviation, in percent:")
-    for table in filter(None, (tables.variants(found), tables.choices(found))):
+    part, measure = found.study.design.judged_on, found.metric.word + found.metric.unit
+    typer.echo(f"{found.study.name}. {tables.conditions(found)}\nMean {measure} ± standard deviation:")
+    for table in filter(None, (tables.variants(found, part), tables.choices(found))):
         output.print_table(list(table[0]), [list(line.values()) for line in table])
-    typer.echo(tables.verdict(found))
+    typer.echo(tables.verdict(found, part))
+    if table := tables.paper(found):
+        typer.echo(f"\n{tables.about_paper(found)}")
+        output.print_table(list(table[0]), [list(line.values()) for line in table])
     for row in found.rows:
         if row.state.error:
             output.note(f"Error in {row.run.id}: {row.state.error}")

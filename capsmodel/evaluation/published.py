@@ -40,22 +40,37 @@ class Quoted:
         return not self.protocol.startswith("validation")
 
 
+def _lines(file: str) -> list[str]:
+    return resources.files(__package__).joinpath(file).read_text(encoding="utf-8").splitlines()
+
+
+def paper_name(dataset: str) -> str:
+    """The papers give one figure for the four PTC sets."""
+    return "PTC" if dataset.startswith("PTC_") else dataset
+
+
+@cache
+def training_seconds(title: str | None, dataset: str) -> float | None:
+    """From Mallea et al. 2019, Table II, on their machines and with their schedules."""
+    row = next((row for row in csv.DictReader(_lines("published_times.csv")) if row.pop("method") == title), {})
+    return float(row[paper_name(dataset)]) if paper_name(dataset) in row else None
+
+
 @cache
 def figures() -> tuple[Quoted, ...]:
     """Every figure of `published.csv`."""
-    lines = resources.files(__package__).joinpath("published.csv").read_text(encoding="utf-8").splitlines()
 
     def share(percent: str) -> float:
         return round(float(percent) / 100, 6)
 
     return tuple(
         Quoted(title, dataset, share(accuracy), share(std) if std else None, source, protocol)
-        for title, dataset, accuracy, std, source, protocol in csv.reader(lines[1:])
+        for title, dataset, accuracy, std, source, protocol in csv.reader(_lines("published.csv")[1:])
     )
 
 
 def quoted(dataset: str, method: str | None = None) -> tuple[Quoted, ...]:
     """The test accuracies published for a dataset, or for one method on it, best first."""
-    dataset = "PTC" if dataset.startswith("PTC_") else dataset  # the papers give one figure for the four sets
+    dataset = paper_name(dataset)
     found = (row for row in figures() if row.dataset == dataset and row.is_test and method in (None, row.method))
     return tuple(sorted(found, key=lambda row: -row.accuracy))

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from capsmodel import registry, store
-from capsmodel.data import schemes
 from capsmodel.data.dataset import Dataset
-from capsmodel.data.splits import Fold
 from capsmodel.errors import InputError
 from capsmodel.execution import control, scheduling, status
+from capsmodel.execution.drafting import draft
 from capsmodel.studies import designs, space
 from capsmodel.studies.designs import Variant
 
@@ -43,24 +42,22 @@ def plan(
     preset: str | None = None,
     overrides: Mapping[str, Any] | None = None,
     seed: int = 0,
-    split_seed: int = 0,
-    scheme: str | None = None,
-    folds: Sequence[Fold] | None = None,
-    max_folds: int | None = None,
+    **testing: Any,
 ) -> Plan:
     """Check every variant and forecast the whole. `overrides` apply to all variants that have such a setting.
 
     `method`, `vary` (see `space.read_axis`) and `samples` describe a search. The papers' studies default to `paper`.
+    `testing` has the keywords of `draft` for folds, repeats, the metric and the device.
     """
     design, overrides = designs.design(kind), overrides or {}
     if kind == "search":
-        entry = registry.method(method or "capsgnn")
-        usual = entry.configure(dataset.statistics, preset, overrides)
-        axes = {name: space.read_axis(entry, name, text) for name, text in (vary or suggest(usual)).items()}
+        tuned = registry.method(method or "capsgnn")
+        usual = tuned.configure(dataset.statistics, preset, overrides)
+        axes = {name: space.read_axis(tuned, name, text) for name, text in (vary or suggest(usual)).items()}
         if not axes:
-            raise InputError(f"Say which settings of {entry.name} to vary, and their values.")
+            raise InputError(f"Say which settings of {tuned.name} to vary, and their values.")
         _refuse_both(axes, overrides)
-        variants = _search(entry.name, dataset, preset, overrides, space.points(axes, samples, seed))
+        variants = _search(tuned.name, dataset, preset, overrides, space.points(axes, samples, seed))
     elif method or vary or samples:
         raise InputError(f"The study {kind} has its own models and settings. To choose them, run a search.")
     elif design.is_search:
@@ -69,11 +66,14 @@ def plan(
         variants = _search("patchycaps", dataset, preset, overrides, space.points(grid, None, seed))
     else:
         preset, variants = preset or "paper", _overridden(design.variants, overrides)
-    if folds is None:
-        scheme = scheme or dataset.fold_scheme
-        folds = schemes.folds_for(dataset, split_seed, scheme)
-    choices = {"preset": preset, "seed": seed, "split_seed": split_seed, "scheme": scheme, "folds": folds}
-    return _forecast(kind, dataset, variants, choices | {"max_folds": max_folds})
+    first = variants[0]
+    run, splits = draft(dataset, first.method, preset=preset, overrides=first.overrides, seed=seed, **testing)
+    if design.is_search and not all(len(split.validation) for split in splits):
+        raise InputError("A search chooses on validation graphs, and one of these folds has none.")
+    shared = {
+        name: getattr(run, name) for name in ("scheme", "scheme_folds", "split_seed", "repeats", "metric", "device")
+    }
+    return _forecast(kind, dataset, variants, {"preset": preset, "seed": seed, "folds": splits, **shared})
 
 
 def suggest(settings: Any) -> dict[str, str]:
@@ -103,8 +103,8 @@ def _search(
     method: str, dataset: Dataset, preset: str | None, overrides: Mapping[str, Any], points: list[dict[str, Any]]
 ) -> tuple[Variant, ...]:
     """A variant for each distinct point, named by the settings that tell it from the others."""
-    entry = registry.method(method)
-    tried = {entry.configure(dataset.statistics, preset, {**overrides, **point}): point for point in points}
+    configure = registry.method(method).configure
+    tried = {configure(dataset.statistics, preset, {**overrides, **point}): point for point in points}
     if len(tried) < 2:
         raise InputError("A search needs at least two different settings to choose between.")
     varied = [name for name in points[0] if len({getattr(settings, name) for settings in tried}) > 1]
@@ -115,16 +115,16 @@ def _search(
 
 
 def _forecast(kind: str, dataset: Dataset, variants: tuple[Variant, ...], choices: dict[str, Any]) -> Plan:
-    existing, folds = store.list_runs(), len(choices["folds"][: choices["max_folds"]])
+    existing, folds = store.list_runs(), len(choices["folds"]) * choices["repeats"]
     reused, seconds, preparations = 0, 0.0, {}
     for variant in variants:
-        entry = registry.method(variant.method)
-        earlier = control.find_reusable(dataset, entry.name, among=existing, overrides=variant.overrides, **choices)
-        settings = entry.configure(dataset.statistics, choices["preset"], variant.overrides)
-        cost, done = entry.cost(dataset.statistics, settings), len(earlier.finished_folds()) if earlier else 0
+        method = registry.method(variant.method)
+        earlier = control.find_reusable(dataset, method.name, among=existing, overrides=variant.overrides, **choices)
+        settings = method.configure(dataset.statistics, choices["preset"], variant.overrides)
+        cost, done = method.cost(dataset.statistics, settings), len(earlier.finished_folds()) if earlier else 0
         reused, seconds = reused + done, seconds + (folds - done) * cost.fold_seconds
         if done < folds:
-            preparations[tuple(getattr(settings, name) for name in entry.prepare_depends_on)] = cost.prepare_seconds
+            preparations[tuple(getattr(settings, name) for name in method.prepare_depends_on)] = cost.prepare_seconds
     fits = folds * len(variants)
     cores = min(scheduling.local_slots(), max(fits - reused, 1))
     return Plan(kind, dataset, variants, choices, fits, reused, (seconds + sum(preparations.values())) / cores)

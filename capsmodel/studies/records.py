@@ -9,7 +9,8 @@ from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, field_validator
 
-from capsmodel import store, workspace
+from capsmodel import store
+from capsmodel.atomic import write_atomically
 from capsmodel.errors import CapsError
 from capsmodel.execution import control, status
 from capsmodel.store.runs import Run
@@ -40,6 +41,10 @@ class Study(BaseModel):
     def design(self) -> designs.Design:
         return designs.design(self.kind)
 
+    @property
+    def exists(self) -> bool:
+        return _path(self.id).exists()
+
     def runs(self) -> dict[str, Run]:
         """The runs by variant, without those that were deleted or cannot be read."""
         found = {}
@@ -51,12 +56,8 @@ class Study(BaseModel):
         return found
 
 
-def _root() -> Path:
-    return workspace.home() / "studies"
-
-
 def _path(study_id: str) -> Path:
-    return _root() / f"{study_id}.json"
+    return store.studies_folder() / f"{study_id}.json"
 
 
 def start(plan: Plan, scheduler: str | None = None) -> Study:
@@ -84,7 +85,7 @@ def start(plan: Plan, scheduler: str | None = None) -> Study:
 def list_studies() -> list[Study]:
     """The studies that this version can read, newest first."""
     studies = []
-    for path in _root().glob("*.json"):
+    for path in store.studies_folder().glob("*.json"):
         with suppress(FileNotFoundError, ValueError, TypeError):
             studies.append(Study.model_validate({**json.loads(path.read_bytes()), "id": path.stem}))
     return sorted(studies, key=lambda study: study.created, reverse=True)
@@ -128,10 +129,12 @@ def restore(study: Study) -> Study:
     run_ids = dict(study.run_ids)
     for name, sibling in restorable(study).items():
         overrides = sibling.overrides | dict(study.design.varied(name))
-        run_ids[name] = control.beside(sibling, sibling.method, preset=sibling.preset, overrides=overrides).id
+        run_ids[name] = control.beside(
+            sibling, sibling.method, preset=sibling.preset, overrides=overrides, device=sibling.device
+        ).id
     return _save(study.model_copy(update={"run_ids": run_ids}))
 
 
 def _save(study: Study) -> Study:
-    workspace.write_atomically(_path(study.id), study.model_dump_json(indent=1).encode())
+    write_atomically(_path(study.id), study.model_dump_json(indent=1).encode())
     return study

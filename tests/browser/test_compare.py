@@ -7,10 +7,10 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from capsmodel import store
-from capsmodel.evaluation.metrics import confusion
+from capsmodel.data.targets.metrics import confusion
 from capsmodel.execution import control
 from tests.store.staging import stage
-from tests.support import toy_dataset
+from tests.support import toy_dataset, toy_labels, toy_numbers
 
 
 def table(content):
@@ -90,3 +90,48 @@ def test_every_view_of_a_dataset_with_a_rare_class_and_markup_in_its_names(app):
     expect(page.get_by_test_id("stCode")).to_contain_text(run.command)
     predictions = table(download(app, "Every prediction"))
     assert (len(predictions), set(predictions["true"])) == (230, {"'=1+1", name})
+
+
+def test_numbers_show_their_errors_keep_the_view_and_open_a_graph_from_its_dot(app):
+    page, numbers = app.page, toy_numbers(120)
+    control.wait(control.submit(numbers, "capsgnn", folds=3, overrides={"epochs": 2}), timeout=600)
+    stage(numbers, "majority", folds=3, wrong=range(120))
+    run = stage(numbers, "wl", folds=3)
+    app.open("compare", run=run.id)
+    expect(page.get_by_text("ahead of")).to_contain_text("in RMSE (lower is better) over 3 folds")
+    expect(page.get_by_role("tab", name="Confusions")).to_have_count(0)
+    app.select("Target", "carbon")
+    expect(page.get_by_text("ahead of")).to_contain_text("in RMSE of carbon")
+    page.get_by_role("tab", name="Errors").click()
+    app.select("Predictions of", "CapsGNN")
+    expect(page.get_by_text("exact test values lie in their 90% intervals")).not_to_contain_text("reach 0 either")
+    app.settle()
+    view = app.selection
+    page.locator(".st-key-errors .point").last.click(force=True)
+    page.wait_for_url("**/inspect*graph=*")
+    model = store.open_run(app.selection["run"])
+    assert (model.method, app.selection["target"]) == ("capsgnn", "carbon")
+    assert int(app.selection["graph"]) in model.folds[int(app.selection["fold"])].test
+    page.go_back()
+    expect(page.get_by_text("The largest errors for carbon")).to_be_visible()
+    assert app.selection == view
+    assert table(app.export("errors", "CSV"))["name"].str.startswith("toy").sum() == 103
+
+    control.delete(model)
+    page.reload()
+    expect(page.get_by_text("a run that has no results on these folds")).to_be_visible()
+    app.open("compare", run=model.id)
+    expect(page.get_by_text(f"There is no run '{model.id}'")).to_be_visible()
+    expect(page.get_by_role("tab")).to_have_count(0)
+
+
+def test_each_label_has_its_confusions_and_disagreements(app):
+    page, labels = app.page, toy_labels(120)
+    stage(labels, "sp", folds=3)
+    run = stage(labels, "wl", folds=3, wrong=[2, 3, 5])  # the second label of graph 3 was not measured
+    app.open("compare", run=run.id, target="dense", tab="confusions")
+    expect(page.get_by_text("Truly yes, predicted no for dense: 2")).to_be_visible()
+    page.get_by_role("tab", name="Disagreements").click()
+    expect(page.get_by_text("They disagree on 2 of 103 test graphs")).to_be_visible()
+    page.get_by_role("tab", name="By label").click()
+    expect(page.get_by_text("ROC AUC on test graphs. ± is")).to_be_visible()

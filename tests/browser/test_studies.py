@@ -1,10 +1,14 @@
 from playwright.sync_api import expect
 
-from capsmodel.studies import records
+from capsmodel.execution import control
+from capsmodel.studies import planning, records
+from tests.store.staging import stage
+from tests.support import toy_dataset
 
 
 def quick_runs(app):
-    app.page.get_by_text("Settings of all runs").click()
+    if "settings" not in app.selection:
+        app.page.get_by_text("Settings of all runs").click()
     for label in ("Folds to train", "Epochs"):
         field = app.page.get_by_role("spinbutton", name=label, exact=True)
         field.fill("1")
@@ -47,3 +51,46 @@ def test_a_study_is_forecast_trained_reused_by_a_search_and_opened_elsewhere(app
     expect(page.get_by_role("heading", name="Inspect")).to_be_visible()
     app.settle()
     assert app.selection["run"] == ablation.run_ids["PatchyCapsules (betweenness)"]
+
+
+def staged(kind, **request):
+    """A finished study, whose last variant gets nearly every graph wrong."""
+    plan = planning.plan(kind, toy_dataset(), **request)
+    for variant in plan.variants:
+        wrong = range(1, 60) if variant is plan.variants[-1] else ()
+        stage(plan.dataset, variant.method, wrong, overrides=variant.overrides, **plan.choices)
+    return records.start(plan)
+
+
+def test_a_study_is_judged_on_either_part_restored_and_removed_alone(cold_app):
+    kept, study = staged("search", method="wl", vary={"depth": "1,2"}), staged("modules", overrides={"epochs": 1})
+    app = cold_app
+    page = app.page
+    app.open()
+    expect(page.get_by_text("has learned from Toy")).not_to_contain_text("=False, routing")
+    app.navigate("Studies")
+    expect(page.get_by_text("More than noise, in validation accuracy")).to_be_visible()
+    page.get_by_role("radio", name="Test").click()
+    expect(page.get_by_text("More than noise, in test accuracy")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_text("More than noise, in validation accuracy")).to_be_visible()
+
+    app.open("train", run=study.run_ids["CapsGNN"], dataset="Motifs")
+    page.get_by_role("button", name="Delete").click()
+    expect(page.get_by_text("compares other variants with it")).to_be_visible()
+    page.get_by_role("button", name="Delete this run").click()
+    page.wait_for_url(lambda url: study.run_ids["CapsGNN"] not in url)
+    app.open("studies", study=study.id)
+    expect(page.get_by_text("compared with CapsGNN, whose run is gone")).to_be_visible()
+    page.get_by_role("button", name="Restore").click()
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+    restored = records.list_studies()[0].runs()["CapsGNN"]
+
+    page.get_by_role("button", name="Remove study").click()
+    page.get_by_role("button", name="Remove this study").dblclick()
+    expect(page.get_by_text("Choosing among 2 settings")).to_be_visible()
+    assert records.list_studies() == [kept]
+    assert not control.state(restored).active
+    page.go_back()
+    expect(page.get_by_text(f"There is no study '{study.id}'")).to_be_visible()
+    expect(page.get_by_role("button", name="Remove study")).to_have_count(0)

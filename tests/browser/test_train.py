@@ -1,5 +1,6 @@
 import re
 import shutil
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
@@ -9,7 +10,8 @@ from capsmodel import store
 from capsmodel.execution import control
 from capsmodel.store import catalogue
 from tests.execution.live import DATASET, WALK, finish, live_workspace, until, walk
-from tests.support import ROOT
+from tests.store.staging import stage
+from tests.support import ROOT, toy_numbers
 
 
 @pytest.fixture(scope="module")
@@ -101,6 +103,59 @@ def test_train_watch_cancel_resume_clone_export_delete_and_import(visitor, tmp_p
     shows(visitor, "predicts only one class")
 
 
+def test_a_bad_value_never_trains_and_what_was_typed_outlives_another_dataset_a_reload_and_back(visitor):
+    page, before = visitor.page, len(store.list_runs())
+    visitor.open("train", dataset="Toy", settings="true")
+    fill(visitor, "Epochs", 7)
+    shows(visitor, "epochs=7")
+    for label, bad, good, cause in [("Dropout", 1.5, 0, "less than 1. Got 1.5"), ("Repeats", 0, 1, "from 1 to")]:
+        page.get_by_label(label, exact=True).fill(str(bad))
+        press(visitor, "Start training")  # with the value still in the field
+        shows(visitor, cause)
+        expect(page.get_by_role("button", name="Start training")).to_be_disabled()
+        fill(visitor, label, good)
+        shows(visitor, "epochs=7")
+    visitor.select("Dataset", "Motifs")
+    until(lambda: visitor.selection["dataset"] == "Motifs")
+    for move, dataset in [(visitor.settle, "Motifs"), (page.go_back, "Toy"), (page.reload, "Toy")]:
+        move()
+        expect(page.get_by_role("combobox", name="Dataset")).to_have_value(dataset)
+        expect(page.get_by_label("Epochs", exact=True)).to_have_value("7")
+    assert len(store.list_runs()) == before
+
+
+def test_a_clone_outlives_its_original_and_is_started_once_named_and_fitted_on_all_the_data(visitor):
+    page, unlisted = visitor.page, replace(toy_numbers(), name="Unlisted")
+    original = stage(unlisted, "majority", folds=3, max_folds=1, repeats=2, metric="mae", seed=5)
+    visitor.open("train", run=original.id)
+    press(visitor, "Clone")
+    shows(visitor, "for 1 fold with 2 seeds")
+    press(visitor, "Delete")
+    page.get_by_role("button", name="Delete this run").dblclick()
+    until(lambda: visitor.selection.get("run") != original.id)
+    visitor.settle()
+    before = {run.id for run in store.list_runs()}
+    page.get_by_role("button", name="Start training").dblclick()
+    shows(visitor, "Test MAE")
+    (clone,) = (run for run in store.list_runs() if run.id not in before)
+    assert (clone.fold_keys, clone.variant, clone.seed) == (original.fold_keys, original.variant, 5)
+
+    press(visitor, "Fit on all the data")
+    shows(visitor, "A final model has learned from all 60 graphs")
+    press(visitor, "Rename")
+    fill(visitor, "Name", "My **first** try")
+    expect(page.get_by_role("combobox", name="Run")).to_have_value("My **first** try")
+    page.set_viewport_size({"width": 390, "height": 800})
+    for name in ("Start training", "Rename", "Export run", "Delete"):
+        button = page.get_by_role("button", name=name).filter(visible=True).first
+        button.scroll_into_view_if_needed()
+        expect(button).to_be_in_viewport(ratio=0.99)
+
+    control.delete(clone)
+    press(visitor, "Export run")
+    shows(visitor, f"There is no run '{clone.id}'")
+
+
 def test_failures_are_named_and_the_page_goes_on(visitor):
     failed, newer = walk(fault="bug"), finish(walk())
     (newer.folder / store.MANIFEST).write_text('{"format": 99}')
@@ -109,6 +164,7 @@ def test_failures_are_named_and_the_page_goes_on(visitor):
     shows(visitor, re.compile(r'walk_plugin\.py", line \d+, in cause'))
     shows(visitor, "newer format 99")
     press(visitor, "Remove")
+    press(visitor, "Yes, remove")
     until(lambda: not newer.folder.exists())
 
 
@@ -129,7 +185,8 @@ def test_five_tabs_and_another_client_act_at_once(visitor, browser):
     assert control.state(runs[0]).status == "cancelled"
     assert not runs[1].folder.exists()
     for tab, gone in zip(tabs[1:3], runs[1:], strict=True):
-        until(lambda tab=tab, gone=gone: tab.selection["run"] != gone.id)
+        shows(tab, f"There is no run '{gone.id}'")
+        expect(tab.page.get_by_role("button", name="Delete")).to_have_count(0)
     for tab in tabs[1:]:
         assert not tab.faults()
         tab.page.close()

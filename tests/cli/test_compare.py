@@ -1,11 +1,12 @@
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from capsmodel.cli.main import run
 from tests.store.staging import stage
-from tests.support import toy_dataset
+from tests.support import toy_dataset, toy_numbers
 
 NAMESAKE = replace(toy_dataset(100), name="NCI1")
 
@@ -35,3 +36,13 @@ def test_the_text_has_a_table_for_each_list_of_folds_and_a_finding(capsys):
 def test_an_unknown_dataset_is_bad_input(capsys):
     assert run(["compare", "nothing"]) == 2
     assert "There is no dataset 'nothing'" in capsys.readouterr().err
+
+
+def test_numbers_have_a_score_a_floor_and_a_figure_for_each_column_and_no_accuracy(capsys):
+    numbers = toy_numbers(100)
+    stage(numbers, "wl", scores=np.nan_to_num(numbers.target.measured(numbers.targets)) - [0, 4], max_folds=1)
+    assert run(["compare", numbers.name, "--json"]) == 0
+    (row,) = json.loads(capsys.readouterr().out)["rows"]
+    assert (row["metric"], row["score"], row["accuracy"], row["std"]) == ("rmse", pytest.approx(2), None, None)
+    assert row["columns"]["carbon"]["mean"] == pytest.approx(4)
+    assert row["floor"] > row["score"]

@@ -18,3 +18,9 @@ def test_the_papers_names_map_to_the_registry():
 
 def test_each_ptc_set_gets_the_figures_for_ptc():
     assert {row.dataset for row in published.quoted("PTC_MR")} == {"PTC"}
+
+
+def test_training_times_are_quoted_only_where_the_paper_gives_them():
+    assert published.training_seconds("Patchy CNN (canonical)", "PTC_MR") == 76.57
+    assert published.training_seconds("Patchy CNN (canonical)", "method") is None
+    assert published.training_seconds("CapsGNN", "NCI1") is None

@@ -8,12 +8,13 @@ from capsmodel import registry, store
 from capsmodel.cli import main
 from capsmodel.data.splits import stratified_folds
 from capsmodel.errors import InputError
-from capsmodel.execution import control
+from capsmodel.execution import control, launch
 from capsmodel.store import catalogue, results
 from capsmodel.studies import planning, records, space, tables
 from capsmodel.studies.findings import findings
 from tests.execution.live import DATASET, PATIENCE, live_workspace
 from tests.store.staging import stage
+from tests.support import toy_numbers
 
 FOLDS = stratified_folds(DATASET.targets, 0)
 
@@ -86,7 +87,7 @@ def test_a_search_chooses_per_fold_on_validation_graphs_alone():
     found = findings(staged(planning.plan("search", DATASET, vary={"layers": "1,2"}, max_folds=2), wrong))
     assert [(choice.variant, choice.test) for choice in found.choices()] == [("layers=1", 0.5), ("layers=2", 4 / 6)]
     assert found.search_result()[::2] == pytest.approx((7 / 12, 2))
-    assert "Test" not in tables.variants(found)[0]
+    assert "Test" not in tables.variants(found, "validation")[0]
 
 
 def test_a_fold_is_decided_only_when_every_setting_has_finished_it():
@@ -109,11 +110,53 @@ def test_finished_runs_are_reused_and_other_settings_or_folds_are_not():
 def test_differences_are_paired_and_stand_beside_the_papers_figures():
     wrong = {2: np.concatenate([fold.test[: 3 + number % 2] for number, fold in enumerate(FOLDS)])}
     found = findings(staged(planning.plan("modules", replace(DATASET, name="NCI1")), wrong))
-    line = tables.variants(found)[2]
+    line = tables.variants(found, "validation")[2]
     assert (line["Variant"], line["Paper (validation, quoted)"]) == ("No attention", "78.4 ± 1.9")
     assert line["Difference (validation)"].startswith("-58.3 (")
     assert tables.conditions(found).endswith("10 random folds, seed 0.")
-    assert tables.verdict(found).endswith("accuracy: No attention is 58.3 points behind CapsGNN.")
+    assert line["Paper's difference"] == "-0.9"
+    for part in ("validation", "test"):
+        assert tables.verdict(found, part).endswith(f"{part} accuracy: No attention is 58.3 points behind CapsGNN.")
+    assert tables.variants(found, "test")[1]["Difference (test)"] == "+0.0 (the same on every fold)"
+
+
+def test_the_papers_table_stands_beside_ours_on_a_dataset_that_it_lacks():
+    found = findings(staged(planning.plan("patchy-ablation", DATASET, max_folds=2)))
+    line = tables.paper(found)[0]
+    assert (line["Ours, Toy"], line["Paper, MUTAG"]) == ("100.0 ± 0.0", "88.9 ± 5.5")
+    assert tables.verdict(found, "test") == "Telling a difference from noise takes at least 3 finished folds."
+
+
+def test_a_search_over_numbers_chooses_the_lowest_error():
+    numbers = toy_numbers()
+    plan = planning.plan("search", numbers, method="wl", vary={"depth": "1,2"}, folds=3, repeats=2, metric="mae")
+    exact = np.nan_to_num(numbers.target.measured(numbers.targets))
+    for variant, error in zip(plan.variants, (2, 1), strict=True):
+        stage(numbers, "wl", scores=exact - error, overrides=variant.overrides, **plan.choices)
+    found = findings(records.start(plan))
+    assert (plan.fits, [choice.variant for choice in found.choices()]) == (12, ["depth=2"] * 6)
+    assert tables.verdict(found, "validation").endswith("a test MAE of 1.000 ± 0.000 over 3 folds.")
+
+
+@pytest.mark.parametrize(("kind", "vary"), [("modules", None), ("search", {"layers": "1,2", "routing": "true,false"})])
+def test_a_deleted_run_is_named_and_restored_as_it_was(kind, vary, monkeypatch):
+    monkeypatch.setattr(launch, "start_worker", lambda: None)
+    study = staged(planning.plan(kind, DATASET, vary=vary, overrides={"epochs": 7}, max_folds=3, seed=4))
+    name, deleted = next(iter(study.runs().items()))
+    assert records.relying_on(deleted) == [study]
+    control.delete(deleted)
+    assert findings(study).lost == [name]
+    assert vary or tables.verdict(findings(study), "test").endswith("compared with CapsGNN, whose run is gone.")
+    records.restore(study)
+    restored = records.list_studies()[0].runs()[name]
+    assert (restored.variant, restored.fold_keys, restored.seed) == (deleted.variant, deleted.fold_keys, 4)
+
+
+def test_removing_a_study_stops_the_runs_that_no_other_study_needs(monkeypatch):
+    monkeypatch.setattr(launch, "start_worker", lambda: None)
+    first, _ = (records.start(planning.plan("search", DATASET, vary={"layers": each})) for each in ("1,2", "2,3"))
+    records.remove(first)
+    assert [control.state(run).status for run in first.runs().values()] == ["cancelled", "queued"]
 
 
 def test_a_study_outlives_its_runs_and_a_damaged_file_hides_no_other(workspace):
@@ -122,7 +165,7 @@ def test_a_study_outlives_its_runs_and_a_damaged_file_hides_no_other(workspace):
     (workspace / "studies" / "cut.json").write_text('{"format": 1, "ki')
     assert records.list_studies() == [study]
     found = findings(study)
-    assert [found.difference(row) is None for row in found.rows] == [False, True, True]
+    assert [found.difference(row, "test") is None for row in found.rows] == [False, True, True]
     records.remove(study)
     assert (records.list_studies(), len(store.list_runs())) == ([], 3)
 

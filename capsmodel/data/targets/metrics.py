@@ -33,6 +33,16 @@ class Metric:
         """Its name in `--metric` and in a run's JSON."""
         return self.name.replace("_", "-")
 
+    @property
+    def word(self) -> str:
+        """Its title in the middle of a sentence: "accuracy", "PR-AUC"."""
+        return self.title if self.title[1].isupper() else self.title[0].lower() + self.title[1:]
+
+    @property
+    def unit(self) -> str:
+        """What follows its title in a heading."""
+        return " (%)" * (self.scale == 100)
+
     def text(self, value: float, sign: str = "") -> str:
         return f"{value * self.scale:{sign}.{self.digits}f}"
 

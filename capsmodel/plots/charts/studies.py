@@ -1,62 +1,62 @@
-"""The figures of the Studies page, in percent."""
+"""The figures of the Studies page."""
 
-import numpy as np
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
 import plotly.graph_objects as go
 
 from capsmodel.plots import palette
-from capsmodel.plots.charts import comparison
-from capsmodel.studies.findings import Findings
-
-SHOWN = 12  # of a search's settings
 
 
-def variants(findings: Findings, part: str) -> go.Figure:
-    """Each variant's mean, spread and folds, and the paper's figure where it reports this part."""
-    rows = [row for row in findings.rows if row.mean(part) is not None]
-    design, chosen = findings.study.design, {choice.variant for choice in findings.choices()}
-    if design.is_search:
-        rows = sorted(rows, key=lambda row: -(row.mean(part) or 0))[:SHOWN]
-    lines = []
-    for row in rows:
-        folds = 100 * row.figures[part][~np.isnan(row.figures[part])]
-        stressed = row.variant.name in chosen if design.is_search else row.run.has_capsules
-        mean, std = float(folds.mean()), float(folds.std())
-        lines.append(comparison.Row(row.variant.name, mean, mean - std, mean + std, folds.tolist(), stressed))
-    reference = "Best mean" if design.is_search else lines[0].label
-    figure = comparison.intervals(lines, f"{part.title()} {findings.metric} (%)", lines[0].mean, reference)
-    quoted = {place: row.quoted for place, row in enumerate(rows) if row.quoted and part == design.judged_on}
+@dataclass(frozen=True)
+class Sized:
+    """A network's mean figures at one size, such as "2-4-8"."""
+
+    size: str
+    capsules: bool
+    parameters: int | None
+    train: float
+    test: float
+
+
+def with_quoted(figure: go.Figure, quoted: Mapping[int, float]) -> go.Figure:
+    """Add the paper's figures, by row, to a chart of `comparison.intervals`."""
+    if not quoted:
+        return figure
     return figure.add_scatter(
-        x=[100 * figure.accuracy for figure in quoted.values()],
+        x=list(quoted.values()),
         y=list(quoted),
         mode="markers",
+        name="Quoted from the paper",
         marker={"color": palette.CLASSES[1], "size": 11, "symbol": "diamond-open", "line": {"width": 2}},
         hovertemplate="Quoted from the paper: %{x:.1f}<extra></extra>",
     )
 
 
-def against_size(findings: Findings) -> go.Figure:
+def against_size(networks: Sequence[Sized], axis: str, form: str) -> go.Figure:
     """The paper's Figure 3: training and test figures of both kinds of network at each size."""
-    figure, sizes = go.Figure(), list(dict.fromkeys(row.variant.size or "" for row in findings.rows))
+    figure = go.Figure()
     for capsules, colour in ((True, palette.ACCENT), (False, palette.MUTED)):
+        # A line has a gap between the two widths of node capsule.
+        widths = groupby((each for each in networks if each.capsules == capsules), lambda each: each.size[0])
+        points = [each for _, same in widths for each in (*same, None)]
         for part, dash, symbol in (("test", "solid", "circle"), ("train", "dot", "circle-open")):
-            points: list[tuple[str | None, float | None, int | None]] = []
-            for row in (row for row in findings.rows if row.run.has_capsules == capsules):
-                if points and (points[-1][0] or "")[0] != (row.variant.size or "")[0]:
-                    points.append((None, None, None))  # a gap between the two widths of node capsule
-                points.append((row.variant.size, (mean := row.mean(part)) and 100 * mean, row.parameters))
             figure.add_scatter(
-                **dict(zip(("x", "y", "customdata"), zip(*points, strict=True), strict=False)),
+                x=[each and each.size for each in points],
+                y=[each and getattr(each, part) for each in points],
+                customdata=[each and each.parameters for each in points],
                 name=f"{'Capsules' if capsules else 'Scalars'}, {part}",
                 mode="lines+markers",
                 line={"color": colour, "dash": dash},
                 marker={"size": 9, "symbol": symbol},
-                hovertemplate="%{y:.1f} with %{customdata:,} parameters",
+                hovertemplate=f"%{{y:{form}}} with %{{customdata:,}} parameters",
             )
     title = "Node capsule width – graph capsule width – graph capsules"
     return figure.update_layout(
         height=380,
         hovermode="x unified",
         legend={"orientation": "h", "y": 1.12},
-        xaxis={"title": title, "type": "category", "categoryarray": sizes},
-        yaxis={"title": f"{findings.metric[0].upper()}{findings.metric[1:]} (%)"},
+        xaxis={"title": title, "type": "category", "categoryarray": list(dict.fromkeys(n.size for n in networks))},
+        yaxis={"title": axis},
     )

@@ -1,31 +1,30 @@
-"""Starting baselines on a board's folds, and watching them run."""
+"""Starting baselines on a comparison's folds, and watching them run."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from statistics import fmean
-from typing import get_args
+from typing import Any, get_args
 
 import streamlit as st
 
 from capsmodel import registry
-from capsmodel.analysis.comparison import Comparison
+from capsmodel.analysis.comparison import Comparison, group
 from capsmodel.baselines.specs import QUICK
 from capsmodel.errors import InputError
 from capsmodel.execution import control, status
 from capsmodel.execution.status import State
 from capsmodel.store.runs import Run
 from capsmodel.training.method import Cost, Family
+from dashboard import actions
 from dashboard.queries import runs
 from dashboard.text import literal
 
 
-def baseline_buttons(board: Comparison, states: Mapping[str, State]) -> None:
+def baseline_buttons(comparison: Comparison, states: Mapping[str, State]) -> None:
     """One click for the quick baselines that are missing, and a choice of all the others."""
-    fullest = board.fullest
-    present = {
-        run.method
-        for run in board.runs
-        if run.fold_count == fullest.fold_count and (states[run.id].active or states[run.id].status == "finished")
-    }
+    fullest = comparison.fullest
+    alike = (run for run in comparison.runs if _can_stand_beside(run, fullest))
+    present = {run.method for run in alike if states[run.id].active or states[run.id].status == "finished"}
     statistics = runs.dataset(fullest).statistics
     costs: dict[str, Cost] = {}
     refused: dict[str, str] = {}
@@ -37,10 +36,17 @@ def baseline_buttons(board: Comparison, states: Mapping[str, State]) -> None:
                 refused[method.title] = str(error)
     if quick := [name for name in QUICK if name in costs and not costs[name].warning]:
         about = f"{', '.join(registry.method(name).title for name in quick)}, on these folds."
-        if st.button("Run the quick baselines", type="primary", icon=":material/bolt:", help=about):
-            _start(fullest, quick)
-    with st.popover("More baselines", icon=":material/add:", disabled=not (costs or refused)), st.container(width=540):
+        look: Any = {"type": "primary", "icon": ":material/bolt:", "help": about}
+        actions.button("Run the quick baselines", partial(_start, fullest, quick), on=fullest.id, **look)
+    key = f"draft-baselines-{fullest.id}-{len(present)}"  # starting some closes the menu
+    menu = st.popover("More baselines", icon=":material/add:", disabled=not (costs or refused), key=key)
+    with menu, st.container(width=540, key="draft-baselines"):
         _choice(fullest, costs, refused)
+
+
+def _can_stand_beside(run: Run, model: Run) -> bool:
+    same = (run.split_keys, run.target.metric.name) == (model.split_keys, model.target.metric.name)
+    return same and run.repeats >= model.repeats
 
 
 @st.fragment
@@ -56,28 +62,34 @@ def _choice(beside: Run, costs: Mapping[str, Cost], refused: Mapping[str, str]) 
             format_func=lambda name: f"{literal(methods[name].title)} :gray[{status.duration(seconds[name])}]",
             help="\n".join(f"- **{literal(methods[name].title)}**: {literal(methods[name].summary)}" for name in names),
         )
-    for title, why in refused.items():
-        st.caption(literal(f"Not available: {title}. {why}"))
+    reasons = {title: why.replace(f"{title} predicts", "Each predicts") for title, why in refused.items()}
+    for titles in group(reasons, reasons.get):
+        why = refused[titles[0]] if len(titles) == 1 else reasons[titles[0]]
+        st.caption(literal(f"Not available: {', '.join(titles)}. {why}"))
     for name in chosen:
         if warning := costs[name].warning:
             st.warning(literal(f"{methods[name].title}: {warning}"), icon=":material/hourglass_top:")
     total = f", about {status.duration(sum(map(seconds.__getitem__, chosen)))} of one core" if chosen else ""
-    if st.button(f"Run on these folds{total}", disabled=not chosen):
-        _start(beside, chosen)
+    start = partial(_start, beside, chosen)
+    actions.button(f"Run on these folds{total}", start, on=f"{beside.id}-{'-'.join(chosen)}", disabled=not chosen)
 
 
 def _start(beside: Run, methods: Iterable[str]) -> None:
     for method in methods:
         control.beside(beside, method)
-    st.rerun()
 
 
-def unfinished(board: Comparison, states: Mapping[str, State]) -> None:
+def _cancel(runs: Iterable[Run]) -> None:
+    for run in runs:
+        control.cancel(run)
+
+
+def unfinished(comparison: Comparison, states: Mapping[str, State]) -> None:
     """Progress while runs are training, and why a method's latest run failed."""
-    for run in {run.method: run for run in reversed(board.runs)}.values():
+    for run in {run.method: run for run in reversed(comparison.runs)}.values():
         if states[run.id].status == "failed":
             st.warning(literal(f"{run.title} failed: {states[run.id].error}"), icon=":material/error:")
-    if active := [run for run in board.runs if states[run.id].active]:
+    if active := [run for run in comparison.runs if states[run.id].active]:
         _progress(active, [states[run.id].finished for run in active])
 
 
@@ -91,7 +103,6 @@ def _progress(active: Sequence[Run], shown: Sequence[tuple[int, ...]]) -> None:
     baselines = [run for run in active if not run.has_capsules]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(min(fmean(state.progress for state in states), 1.0), f"Still training: {titles}")
-        if baselines and st.button("Cancel the baselines", type="tertiary", icon=":material/stop_circle:"):
-            for run in baselines:
-                control.cancel(run)
-            st.rerun()
+        if baselines:
+            look: Any = {"type": "tertiary", "icon": ":material/stop_circle:"}
+            actions.button("Cancel the baselines", partial(_cancel, baselines), on=baselines[0].id, **look)

@@ -5,13 +5,16 @@ from collections.abc import Callable, Sequence
 import pandas as pd
 import streamlit as st
 
-from capsmodel.analysis.comparison import Comparison, Contender
+from capsmodel.analysis.comparison import about_spread
 from capsmodel.data.spreadsheet import csv_bytes
 from capsmodel.store.runs import Run
+from dashboard import export, view
+from dashboard.components.compare.choices import Shown
 from dashboard.components.compare.standings import show_table
 from dashboard.queries import comparison as tables
+from dashboard.queries import held_out
 
-SPREAD = "± is the standard deviation over folds, after averaging each fold over its seeds."
+SOURCES = view.Flag("sources")
 
 
 def _csv(label: str, name: str, table: Callable[[], pd.DataFrame], about: str | None = None) -> None:
@@ -38,30 +41,31 @@ def _latex(name: str, table: Callable[[], pd.DataFrame], note: str) -> None:
 
 def all_datasets(runs: Sequence[Run]) -> None:
     cells = tables.cells(runs)
-    table = tables.overview(cells)
-    note = (
-        f"Test accuracy in percent over ten folds, or PR-AUC where the heading says so. {SPREAD} "
-        "Each split seed adds its folds. † marks a cell on other folds than most of its column."
-    )
+    table, note = tables.overview(cells), tables.about_cells(cells)
     show_table(table)
     st.caption(note)
     with st.container(horizontal=True):
         _csv("Table as CSV", "methods-by-datasets", lambda: cells, "A row per cell, with the runs that fill it.")
         _latex("methods-by-datasets", lambda: table, note)
-    with st.expander("The runs that fill each cell"):
+    with SOURCES.expander("The runs that fill each cell"):
         show_table(cells)
 
 
-def exports(board: Comparison, entries: Sequence[Contender]) -> None:
+def exports(shown: Shown) -> None:
+    contenders, metrics = shown.contenders, shown.metrics
+
     def results() -> pd.DataFrame:
-        return tables.results(entries, board.metrics)
+        return tables.results(contenders, metrics)
+
+    def name(what: str) -> str:
+        return export.file_name(shown.titled(what))
 
     with st.container(horizontal=True):
-        _csv("Table as CSV", "results", results)
-        _latex("results", results, f"{board.fullest.dataset_name}, {board.folds_from}. Test graphs. {SPREAD}")
+        _csv("Table as CSV", name("results"), results)
+        _latex(name("results"), results, f"{shown.titled('Test graphs')}. {about_spread(contenders)}")
         about = "Every metric of every fold, unrounded, with the settings chosen and the command."
-        _csv("Every fold", "folds", lambda: tables.by_fold(entries, board.metrics), about)
+        _csv("Every fold", name("folds"), lambda: tables.by_fold(contenders, metrics), about)
         about = "Each run's scores and prediction for each test graph."
-        _csv("Every prediction", "predictions", lambda: tables.every_prediction(entries), about)
-    st.caption("These commands train the same runs again.")
-    st.code("\n".join(run.command for entry in entries for run in entry.runs), "bash")
+        _csv("Every prediction", name("predictions"), lambda: held_out.every_prediction(contenders), about)
+    st.caption("These commands train the same runs again, on the workspace's copy of the data that they had.")
+    st.code("\n".join(run.command for contender in contenders for run in contender.runs), "bash")

@@ -1,106 +1,76 @@
-"""Methods side by side: the choice of folds, the finding, the ranking, paired differences and times."""
+"""Methods side by side: the finding, the ranking, paired differences and times."""
 
-from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from capsmodel.analysis.comparison import Comparison, Contender, rank
-from capsmodel.evaluation.metrics import Metric
+from capsmodel.analysis.comparison import Comparison, about_spread, floor
 from capsmodel.evaluation.paired import CONFIDENCE
 from capsmodel.plots.charts import comparison as charts
 from capsmodel.plots.text import chart_text
-from dashboard import selection
+from dashboard import view
 from dashboard.components.chart import chart
+from dashboard.components.compare.choices import METHOD, METRIC, Shown, pick_contender
 from dashboard.queries import comparison as tables
-from dashboard.queries import runs
 from dashboard.text import literal
 
-CROWD = 8  # more variants than this, as from a search, are hidden at first
+QUOTED = view.Flag("quoted")
 
 
-def pick_board(boards: Sequence[Comparison]) -> Comparison:
-    """The board of the selected run. Picking another selects one of its runs, a capsule model if it has one."""
-    asked = selection.get("run")
-    by_run = {max(board.runs, key=lambda run: (run.id == asked, run.has_capsules)).id: board for board in boards}
-    titles = {run_id: f"{board.fullest.dataset_name} · {board.folds_from}" for run_id, board in by_run.items()}
-    if len(set(titles.values())) < len(titles):
-        titles = {run_id: f"{title} · {by_run[run_id].fullest.fold_keys[0][:6]}" for run_id, title in titles.items()}
-    about = "Only runs on the very same folds are compared. Runs on other folds are another choice in this list."
-    return by_run[selection.picker("run", "Dataset and folds", titles, width=380, help=about)]
-
-
-def pick_metric(board: Comparison) -> Metric:
-    metrics = {metric.title: metric for metric in board.metrics}
-    about = "\n".join(f"- **{metric.title}**: {metric.about}" for metric in board.metrics)
-    return metrics[st.selectbox("Metric", list(metrics), width=180, help=about)]
-
-
-def pick_entry(label: str, entries: Sequence[Contender], default: Contender) -> Contender:
-    labels = {entry.label: entry for entry in entries}
-    # The list is sorted by name, so that it holds still while new folds change the ranking.
-    options = sorted(labels, key=str.lower)
-    return labels[st.selectbox(label, options, options.index(default.label), width=280)]
-
-
-def shown_entries(board: Comparison, subject: Contender, metric: Metric) -> list[Contender]:
-    """Best first. A crowd of variants waits behind a switch."""
-    entries = board.entries
-    variants = [entry for entry in entries if entry.run.changed and entry is not subject]
-    if len(variants) > CROWD and not st.toggle(f"Show {len(variants)} more with changed settings"):
-        entries = [entry for entry in entries if not entry.run.changed or entry is subject]
-    return rank(entries, metric)
-
-
-def _floor(board: Comparison, metric: Metric) -> float:
-    """What a constant answer scores on the whole dataset."""
-    counts = np.array(board.fullest.class_counts)
-    return metric.scale * metric.measure(np.tile(counts, (counts.sum(), 1)), runs.dataset(board.fullest).targets)
-
-
-def rare_class_note(board: Comparison) -> None:
+def rare_class_note(comparison: Comparison) -> None:
     """Where a class is rare, why accuracy is not the measure."""
-    if (rare := board.fullest.rare) is not None:
-        share = board.fullest.class_counts[rare] / sum(board.fullest.class_counts)
+    run = comparison.run
+    if (rare := run.target.rare) is not None:
+        share = run.class_counts[rare] / run.graphs
         st.info(
-            f"Only {share:.0%} of the graphs are {literal(board.fullest.class_names[rare])}. Never predicting that "
-            f"class gets {1 - share:.0%} accuracy, so read PR-AUC (floor {share:.2f}) and enrichment (floor 1).",
+            f"Only {share:.0%} of the graphs are {literal(run.class_names[rare])}. A model that never predicts that "
+            "class has a high accuracy, so read PR-AUC and enrichment.",
             icon=":material/balance:",
         )
 
 
-def finding(subject: Contender, entries: Sequence[Contender], metric: Metric) -> None:
-    """The page's answer: `subject` against the best baseline."""
-    if (rival := subject.rival(entries)) is None:
+def finding(shown: Shown) -> None:
+    """The page's answer: the subject against the best baseline."""
+    subject = shown.comparison.subject
+    if (rival := subject.rival(shown.contenders)) is None:
         st.markdown(f"{literal(subject.label)} has nothing to be compared with on these folds yet.")
     else:
-        first, _, verdict = literal(subject.sentence(rival, metric)).rpartition(". ")
+        first, _, verdict = literal(subject.sentence(rival, shown.metric)).rpartition(". ")
         st.markdown(f"{first}. **{verdict}**" if first else verdict)
 
 
-def _rows(board: Comparison, entries: Sequence[Contender], metric: Metric) -> list[charts.Row]:
-    rows, total = [], board.fullest.fold_count
-    for entry in entries:
-        mean, std = metric.scale * np.array(entry.result(metric))
-        folds = [metric.scale * value for value in entry.values(metric).values()]
-        label = entry.label if len(folds) == total else f"{entry.label} · {len(folds)} of {total} folds"
-        rows.append(charts.Row(label, mean, mean - std, mean + std, folds, entry.run.has_capsules))
+def _rows(shown: Shown) -> list[charts.Row]:
+    rows, metric, total = [], shown.metric, shown.comparison.fold_count
+    for contender in shown.contenders:
+        mean, std = metric.scale * np.array(contender.result(metric))
+        folds = len(contender.values(metric))
+        label = contender.label if folds == total else f"{contender.label} · {folds} of {total} folds"
+        figures = [metric.scale * figure for figure in contender.figures(metric)]
+        rows.append(charts.Row(label, mean, mean - std, mean + std, figures, contender.run.has_capsules))
     return rows
 
 
-def ranking(board: Comparison, entries: Sequence[Contender], metric: Metric) -> None:
-    rows, axis = _rows(board, entries, metric), f"{metric.title} on test graphs"
+def ranking(shown: Shown) -> None:
+    metric, contenders = shown.metric, shown.contenders
+    axis = f"{chart_text(metric.title)}{metric.unit} on test graphs" + ", lower is better" * (metric.sign < 0)
+    least = metric.scale * floor(contenders, metric)
+    name = f"Floor ({shown.target.floor_title.lower()}) {least:.{metric.digits}f}"
+    figure = partial(charts.intervals, _rows(shown), axis, least, name, f".{metric.digits}f")
+    unit = "fold" if shown.comparison.fold_count > 1 else "seed"
     chart(
-        charts.intervals(rows, axis, _floor(board, metric), "Majority floor", f".{metric.digits}f"),
-        lambda: tables.by_fold(entries, board.metrics),
+        figure(),
+        lambda: tables.as_drawn(contenders, metric),
         key="ranking",
-        caption="Measured here. A large dot is the mean over folds, its band one standard deviation either way, and "
-        "each small dot one fold. Capsule models are in colour.",
+        title=shown.titled(metric.title),
+        paper=lambda: figure(whole=True),
+        caption=f"Measured here. A large dot is the mean over {unit}s, its band one standard deviation either way, and "
+        f"each small dot one {unit}. Capsule models are in colour.",
     )
-    show_table(tables.results(entries, board.metrics))
-    if len(quoted := tables.quoted(board.fullest.dataset_name)):
-        with st.expander(f"Quoted from papers, not measured here ({len(quoted)})", icon=":material/format_quote:"):
+    show_table(tables.results(contenders, shown.metrics))
+    if len(quoted := tables.quoted(shown.comparison.run.dataset_name)):
+        with QUOTED.expander(f"Quoted from papers, not measured here ({len(quoted)})", icon=":material/format_quote:"):
             st.caption("These come from other folds and often other protocols, so none is paired with a run.")
             show_table(quoted)
 
@@ -115,39 +85,56 @@ def show_table(table: pd.DataFrame) -> None:
     st.dataframe(table, hide_index=True, column_config=columns, height="content" if len(table) <= 30 else "auto")
 
 
-def differences(entries: Sequence[Contender], subject: Contender, metric: Metric) -> None:
-    subject = pick_entry("Method", entries, subject)
-    rows, lines = [], []
-    for other in entries:
+def by_column(shown: Shown) -> None:
+    metric = shown.target.scored_by(METRIC.asked or shown.target.metric.flag).metric
+    show_table(tables.by_column(shown.contenders, shown.target, metric))
+    st.caption(f"{metric.title}{metric.unit} on test graphs. {about_spread(shown.contenders)}")
+
+
+def differences(shown: Shown) -> None:
+    metric, rows, lines = shown.metric, [], []
+    subject = pick_contender(METHOD, "Method", shown.contenders, shown.comparison.subject)
+    for other in shown.contenders:
         if other is not subject and (gaps := subject.gaps(other, metric)):
             found = subject.minus(other, metric)
             mean, low, high = (metric.scale * value for value in (found.mean, found.low, found.high))
             whole = len(gaps) == max(len(subject.trials), len(other.trials))
             label = other.label if whole else f"{other.label} · {len(gaps)} shared"
             rows.append(charts.Row(label, mean, low, high, [metric.scale * g for g in gaps.values()], found.is_clear))
-            lines.append((other.label, len(gaps), mean, low, high, found.p_value, subject.sentence(other, metric)))
+            test = (low, high, found.p_value) if found.is_known else (None,) * 3
+            lines.append((other.label, len(gaps), mean, *test, found.sentence(subject.label, other.label, metric)))
     if not rows:
         st.caption("No other method has finished one of these folds yet.")
         return
     table = pd.DataFrame(lines, columns=["against", "shared folds", "difference", "low", "high", "p", "finding"])
-    axis = f"{metric.title}: {chart_text(subject.label)} minus each method"
+    axis = chart_text(f"{metric.title}{metric.unit}: {subject.label} minus each method")
+    figure = partial(charts.intervals, rows, axis, 0, "No difference", f"+.{metric.digits}f")
+    noise = "fold-by-fold difference, widened because folds share training graphs (Nadeau and Bengio)"
+    if shown.comparison.fold_count == 1:
+        noise = "difference, over both the seeds and the draw of test graphs"
     chart(
-        charts.intervals(rows, axis, 0, "No difference", f"+.{metric.digits}f"),
+        figure(),
         table,
         key="differences",
-        caption=f"Right of the line, {literal(subject.label)} is ahead. A band is the {CONFIDENCE:.0%} interval of the "
-        "fold-by-fold difference, widened because folds share training graphs (Nadeau and Bengio). It is in colour "
-        "if it leaves out zero; among twenty equal methods, about one would be by chance.",
+        title=shown.titled(f"{subject.label} minus each method"),
+        paper=lambda: figure(whole=True),
+        caption=f"{'Right' if metric.sign > 0 else 'Left'} of the line, {literal(subject.label)} is ahead. A band is "
+        f"the {CONFIDENCE:.0%} interval of the {noise}. It is in colour if it leaves out zero; among twenty equal "
+        "methods, about one would be by chance.",
     )
     st.markdown("\n".join(f"- {literal(sentence)}" for sentence in table["finding"]))
 
 
-def times(board: Comparison, entries: Sequence[Contender], metric: Metric) -> None:
-    rows, seconds = _rows(board, entries, metric), [entry.seconds for entry in entries]
+def times(shown: Shown) -> None:
+    rows, seconds, metric = _rows(shown), [contender.seconds for contender in shown.contenders], shown.metric
+    axis = metric.title + metric.unit
+    figure = partial(charts.against_time, rows, seconds, chart_text(axis), metric.sign)
     chart(
-        charts.against_time(rows, seconds, metric.title),
-        pd.DataFrame({"method": [r.label for r in rows], metric.name: [r.mean for r in rows], "seconds": seconds}),
+        figure(),
+        pd.DataFrame({"method": [row.label for row in rows], axis: [row.mean for row in rows], "seconds": seconds}),
         key="time",
-        caption="Up is better and left is quicker; nothing quicker beats a method on the dotted line. Time counts "
-        "every setting that a fold tried and its share of the preparation.",
+        title=shown.titled(f"{metric.title} against time"),
+        paper=lambda: figure(whole=True),
+        caption=f"{'Up' if metric.sign > 0 else 'Down'} is better and left is quicker; nothing quicker beats a method "
+        "on the dotted line. Time counts every setting that a fold tried and its share of the preparation.",
     )

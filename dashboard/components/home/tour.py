@@ -3,14 +3,15 @@
 import streamlit as st
 
 from capsmodel.baselines.specs import QUICK
-from capsmodel.execution import control, status
+from capsmodel.execution import control
 from capsmodel.store import catalogue
 from capsmodel.store.runs import Run
-from dashboard import selection
+from dashboard import actions, layout, view
+from dashboard.components.home.latest import title
 from dashboard.components.progress import wait_for_first_fold
 from dashboard.text import literal
 
-_TOURING = "touring"
+TOUR = view.Flag("tour", follows=True)
 _GUIDANCE = {
     "Inspect": "**Step 2 of 3.** Stronger colour shows where the model looked. Switch to **Contributions** to see "
     "which class each part argued for.",
@@ -25,14 +26,14 @@ def steps(run: Run | None) -> None:
     train, inspect, classify = st.columns(3)
     with train.card("1. Train a model"):
         if run and ready:
-            st.caption(f"{literal(run.title)} has learned from {literal(run.dataset_name)}, and is ready to explore.")
+            st.caption(f"{literal(title(run))} has learned from {literal(run.dataset_name)}, and is ready to explore.")
             st.badge("Done", icon=":material/check:", color="green")
-        elif run and status.state(run).active:
+        elif run:
             wait_for_first_fold(run)
         else:
             st.caption("CapsGNN learns which of 1,017 real compounds are active, beside three simple baselines.")
-            if st.button("Train on the default dataset", type="primary", icon=":material/play_arrow:"):
-                _train_default()
+            icon = ":material/play_arrow:"
+            actions.button("Train on the default dataset", _train_default, on="home", type="primary", icon=icon)
     with inspect.card("2. See why it decides"):
         st.caption("Open a graph that the model did not train on, and see which of its parts decided the class.")
         if st.button("Inspect a prediction", type="primary" if ready else "secondary", disabled=not ready):
@@ -45,13 +46,14 @@ def steps(run: Run | None) -> None:
 
 def guide(page: str) -> None:
     """A line of guidance above the page with this title, for a visitor who is on the tour."""
-    if not st.session_state.get(_TOURING) or page not in _GUIDANCE:
+    if TOUR.recent != "true" or page not in _GUIDANCE:
         return
+    TOUR.set(True)
     with st.container(horizontal=True, vertical_alignment="center", key="tour"):
         st.markdown(_GUIDANCE[page], width="stretch")
         if page == "Inspect" and st.button("Next step", type="primary", size="small"):
-            selection.go("classify")
-        st.button("End the tour", type="tertiary", size="small", on_click=st.session_state.pop, args=(_TOURING, None))
+            layout.go("classify", tour="true")
+        st.button("End the tour", type="tertiary", size="small", on_click=TOUR.set, args=(False,))
 
 
 def _train_default() -> None:
@@ -59,10 +61,7 @@ def _train_default() -> None:
         run = control.submit(catalogue.load(catalogue.DEFAULT), "capsgnn", reuse=True)
         for method in QUICK:
             control.beside(run, method)
-    selection.choose(run=run.id)
-    st.rerun()
 
 
 def _go(page: str, run: Run | None) -> None:
-    st.session_state[_TOURING] = True
-    selection.go(page, run=run and run.id)
+    layout.go(page, run=run and run.id, tour="true")

@@ -119,8 +119,8 @@ def test_a_bad_value_never_trains_and_what_was_typed_outlives_another_dataset_a_
     until(lambda: visitor.selection["dataset"] == "Motifs")
     for move, dataset in [(visitor.settle, "Motifs"), (page.go_back, "Toy"), (page.reload, "Toy")]:
         move()
-        expect(page.get_by_role("combobox", name="Dataset")).to_have_value(dataset)
-        expect(page.get_by_label("Epochs", exact=True)).to_have_value("7")
+        expect(page.get_by_role("combobox", name="Dataset").first).to_have_value(dataset)
+        expect(page.get_by_label("Epochs", exact=True).first).to_have_value("7")
     assert len(store.list_runs()) == before
 
 
@@ -144,7 +144,7 @@ def test_a_clone_outlives_its_original_and_is_started_once_named_and_fitted_on_a
     shows(visitor, "A final model has learned from all 60 graphs")
     press(visitor, "Rename")
     fill(visitor, "Name", "My **first** try")
-    expect(page.get_by_role("combobox", name="Run")).to_have_value("My **first** try")
+    expect(page.get_by_role("combobox", name="Run").first).to_have_value("My **first** try")
     page.set_viewport_size({"width": 390, "height": 800})
     for name in ("Start training", "Rename", "Export run", "Delete"):
         button = page.get_by_role("button", name=name).filter(visible=True).first

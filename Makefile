@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test lint setup
+.PHONY: run test quick lint setup
 
 run: $(INSTALLED)
 	$(BIN)/capsmodel dashboard
 
 test: $(INSTALLED)
 	$(BIN)/pytest
+
+quick: $(INSTALLED)
+	$(BIN)/pytest tests/data tests/evaluation tests/nn tests/training tests/estimators tests/explain tests/plots
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -12,7 +12,8 @@ import numpy as np
 from capsmodel.analysis import ranking
 from capsmodel.data import similarity
 from capsmodel.data.dataset import Dataset
-from capsmodel.evaluation import calibration, metrics
+from capsmodel.data.targets import metrics
+from capsmodel.evaluation import calibration
 from capsmodel.execution import control
 from capsmodel.plots.charts import datasets as charts
 from capsmodel.store import catalogue

@@ -93,9 +93,9 @@ def from_torch_geometric(
     """
     items = list(dataset)
     reading = replace(_read(items, Options(directed=directed)), format="torch-geometric graphs")
-    rows = [np.ravel(getattr(data, "y", None) is not None and np.asarray(data.y)) for data in items]
-    for position, (data, row) in enumerate(zip(items, rows, strict=True)):
-        if getattr(data, "y", None) is None or row.shape != rows[0].shape:
+    rows = [np.ravel([] if getattr(data, "y", None) is None else np.asarray(data.y)) for data in items]
+    for position, row in enumerate(rows):
+        if not len(row) or len(row) != len(rows[0]):
             raise InputError(f"Graph {position} needs a `y` like the others': whole graphs have targets, not nodes.")
     table = np.array(rows, np.float64)
     if numbers is None:

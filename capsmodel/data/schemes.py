@@ -19,7 +19,7 @@ SCHEMES: dict[FoldScheme, str] = {
     "group": "Graphs with the same value in the group column stay in one fold.",
     "cluster": "Similar molecules stay in one fold, so the test asks about new chemistry.",
     "scaffold": "Molecules with the same ring scaffold stay in one fold.",
-    "random": "Graphs are dealt out at random, evenly by their target. Close analogues land on both sides.",
+    "random": "Graphs are dealt out at random, evenly by their target. Near twins can land on both sides.",
 }
 
 

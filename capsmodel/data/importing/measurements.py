@@ -19,7 +19,11 @@ _SIGNS = str.maketrans({"≤": "<=", "≥": ">=", "≈": "~", "＜": "<", "＞":
 _RELATIONS = {"": "=", "=": "=", "==": "=", "~": "=", "<": "<", "<<": "<", "<=": "<=", ">": ">", ">>": ">", ">=": ">"}
 _UNMEASURED = re.compile(r"n\.?[dt]\.?|not (determined|tested|measured)|none|-+|[–—]", re.I)
 _POTENCY = r"([iealgc][cd]|gi)\d\d|k[idb]|mic"
-_TYPES = re.compile(rf"(p|log)?({_POTENCY})|potency|inhibition|activity")
+_WORDS = {
+    "relation": re.compile(r"[<>=~]{1,2}"),
+    "unit": re.compile(r"[fpnum]m|[pnum]?(g|mol)[/.][umd]?(l|kg)(-1)?|%"),
+    "type": re.compile(rf"(p|log)?({_POTENCY})|potency|inhibition|activity"),
+}
 _ROLES = {
     "relation": re.compile(r"relation(ship)?|qualifier|operator|modifier"),
     "unit": re.compile(r"units?$|^units?|uom$"),
@@ -66,14 +70,13 @@ def _parse(text: str) -> tuple[float, str | None]:
 
 def _role(sheet: Sheet, name: str) -> str | None:
     """What a column says of the numbers in another, by its heading or its content."""
-    named = next((role for role, words in _ROLES.items() if words.search(key(name))), None)
     if sheet.is_numeric(name) or not (texts := sheet.distinct(name)):
         return None
-    if all(text.translate(_SIGNS) in _RELATIONS for text in texts):
-        return "relation"
-    if 2 * sum(bool(_TYPES.fullmatch(key(text))) for text in texts) >= len(texts):
-        return "type"
-    return None if named == "type" and not _namesakes(sheet, name, named) else named
+    for role, words in _WORDS.items():
+        if 2 * sum(bool(words.fullmatch(plain(text).translate(_SIGNS))) for text in texts) >= len(texts):
+            return role
+    named = (role for role, words in _ROLES.items() if words.search(key(name)))
+    return next((role for role in named if key(name) in ("unit", "units") or _namesakes(sheet, name, role)), None)
 
 
 def _namesakes(sheet: Sheet, name: str, role: str) -> list[str]:
@@ -123,6 +126,7 @@ def read(sheet: Sheet, column: str) -> Measurements:
         answers = {f"{text or 'none'} ({count:,} rows)": f"{name}={text}" for text, count in counts[:10]}
         mixture = f"The rows with a value in {column!r} differ in {name!r}: {listed(list(answers))}."
         if len(counts) > 1 and own:
+            answers["All: they are comparable"] = f"{name}=*"
             raise AmbiguousError(f"{mixture} Only values of one {role} can be compared.", "only", answers)
         if len(counts) > 1 and role == "type":
             warnings.append(f"{mixture} They are taken as one quantity; --only keeps the rows of one.")

@@ -33,7 +33,7 @@ class Outcome:
 
 def read(sheet: Sheet, choices: Choices) -> Outcome:
     cut = choices.threshold is not None
-    fitting = filter(sheet.is_numeric if choices.values or cut else sheet.is_yes_no, sheet.candidates)
+    fitting = filter(sheet.is_numeric, sheet.candidates) if choices.values or cut else sheet.label_columns
     free = [name for name in fitting if key(name) not in (key(choices.split or ""), key(choices.group or ""))]
     columns = sheet.find_all(choices.values or choices.classes, free) or [sheet.likely(cut)]
     limits.check(len(columns), MOST_COLUMNS, "target columns")

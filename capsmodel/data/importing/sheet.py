@@ -76,7 +76,10 @@ class Sheet:
         return list(dict.fromkeys(found))
 
     def only(self, column: str, value: str) -> "Sheet":
+        """The rows with that value. A * keeps all, and hides the column, so that nothing is made of its differences."""
         cells = self.cells(column := self.find(column))
+        if value == "*":
+            return Sheet(self.records, tuple(name for name in self.names if name != column))
         wanted = plain(whole(value))
         if not (kept := [record for record, cell in zip(self.records, cells, strict=True) if plain(cell) == wanted]):
             raise InputError(f"No row has {value!r} in {column!r}. It has: {listed(sorted(self.distinct(column)))}.")
@@ -96,6 +99,15 @@ class Sheet:
 
     def is_yes_no(self, column: str) -> bool:
         return {ANSWERS.get(text.lower()) for text in self.distinct(column)} == {True, False}
+
+    @property
+    def label_columns(self) -> list[str]:
+        """Those that say yes or no in nine cells of ten: one with a mistake must be refused, not passed over."""
+
+        def answers(cells: list[str]) -> bool:
+            return 10 * sum(cell.lower() in ANSWERS for cell in cells) >= 9 * sum(map(bool, cells))
+
+        return [name for name in self.varying if self.distinct(name) and answers(self.cells(name))]
 
     def is_split(self, column: str) -> bool:
         parts = {PART_OF.get(key(text)) for text in self.distinct(column)}

@@ -30,6 +30,19 @@ _ACCEPTED = """Each graph needs something to predict: a class, several yes/no la
 - one file of many graphs, each with its target as an attribute
 - a zip in the layout of the TU collection, OGB or DGL"""
 
+# The library names the command line's flags.
+_CONTROLS = {
+    " (--log)": "",
+    "give --value or a threshold": "predict it as numbers or cut it",
+    "; --only keeps the rows of one": "",
+}
+
+
+def _for_page(text: str) -> str:
+    for flag, control in _CONTROLS.items():
+        text = text.replace(flag, control)
+    return literal(text)
+
 
 def adding() -> None:
     # A click is carried out after the form is read, since it can arrive together with a value that was just typed.
@@ -48,22 +61,25 @@ def adding() -> None:
                 sheet = datasets.sheet(request)
                 target, rest = st.container(), st.container()
                 with rest:
-                    design, request = _design(sheet, source.key), _node_choices(request)
+                    design = _design(sheet, source.key)
+                    tidying = st.container(horizontal=True, gap="medium")
                 with target:
                     choices = target_form(sheet, design, source.key)
+                with tidying:
+                    choices, request = choices and _tidied(choices), _node_choices(request)
             if choices is None:
                 outcome.info("Say what to predict, and the dataset is checked here.", icon=":material/arrow_back:")
                 return
             with outcome:
                 imported = datasets.imported(request, choices)
         except InputError as error:
-            outcome.error(literal(error), icon=":material/error:")
+            outcome.error(_for_page(str(error)), icon=":material/error:")
             return
         with outcome:
             target_card(imported.dataset, imported.dataset.target.wanted)
             st.caption(schemes.describe(imported.dataset))
             if warnings := imported.warnings[len(files.reading(request).problems) :]:  # which are listed above
-                st.warning("\n\n".join(map(literal, warnings)), icon=":material/warning:")
+                st.warning("\n\n".join(map(_for_page, warnings)), icon=":material/warning:")
         with form:
             _add(imported.dataset, PurePath(uploads[0].name).stem, clicked)
 
@@ -100,7 +116,6 @@ def _add(dataset: Dataset, stem: str, clicked: str | None) -> None:
 
 
 def _design(sheet: Sheet, key: str) -> Choices:
-    """All choices but the target."""
     columns = sheet.varying
     with st.container(horizontal=True):
         usual = next((position for position, name in enumerate(columns) if sheet.is_split(name)), None)
@@ -116,22 +131,27 @@ def _design(sheet: Sheet, key: str) -> Choices:
         )
         about = "Graphs with the same value stay in one fold. Without it, molecules go by similarity cluster."
         group = st.selectbox("Group column", columns, None, placeholder="None", help=about, key=f"{key}-group")
-    with st.container(horizontal=True, gap="medium"):
-        about = "Keep one of each: none where their classes differ, and the mean where their numbers do."
-        unique = st.checkbox("Drop duplicates", help=about)
-        large = st.checkbox("Drop small classes", help="Leave out classes with under ten graphs.")
-    return Choices(split=split, group=group, drop_duplicates=unique, drop_small_classes=large)
+    return Choices(split=split, group=group)
+
+
+def _tidied(choices: Choices) -> Choices:
+    about = "Keep one of each: none where their classes differ, and the mean where their numbers do."
+    unique, small = st.checkbox("Drop duplicates", help=about), False
+    if len(choices.classes) == 1 and choices.threshold is None:
+        small = st.checkbox("Drop small classes", help="Leave out classes with under ten graphs.")
+    return replace(choices, drop_duplicates=unique, drop_small_classes=small)
 
 
 def _node_choices(request: Request) -> Request:
     reading, options = files.reading(request), request.options
     if any(graph.smiles for graph in reading.graphs):
         again = "Done before the check for duplicates, and again to every molecule that is classified."
-        with st.container(horizontal=True, gap="medium"):
-            desalt = st.checkbox("Desalt", help=f"Keep the largest organic fragment. {again}")
-            neutralise = st.checkbox("Neutralise", help=f"Add or remove protons to cancel charges. {again}")
+        desalt = st.checkbox("Desalt", help=f"Keep the largest organic fragment. {again}")
+        neutralise = st.checkbox("Neutralise", help=f"Add or remove protons to cancel charges. {again}")
         options = replace(options, cleaning=("desalt",) * desalt + ("neutralise",) * neutralise)
     columns = next(record.columns for record in reading.records if record.graph)
     if numeric := [name for name, values in columns.items() if all(number(text) is not None for text in values)]:
-        options = replace(options, attributes=tuple(st.multiselect("Numeric node attributes to use", numeric)))
+        options = replace(
+            options, attributes=tuple(st.multiselect("Numeric node attributes to use", numeric, width=600))
+        )
     return replace(request, options=options)

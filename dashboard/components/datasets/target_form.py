@@ -25,8 +25,9 @@ def target_form(sheet: Sheet, choices: Choices, key: str) -> Choices | None:
     if not columns:
         return None
     key, row = f"{key}-{columns}", st.container(horizontal=True, vertical_alignment="bottom")
-    kinds = _kinds(sheet, columns)
-    kind = row.segmented_control("Predict as", kinds, default=kinds[0], required=True, key=f"{key}-kind")
+    kind, *others = kinds = _kinds(sheet, columns)
+    if others:
+        kind = row.segmented_control("Predict as", kinds, default=kind, required=True, key=f"{key}-kind")
     if kind not in (NUMBERS, CUT):
         outcome = outcomes.read(sheet, choices := replace(choices, classes=columns))
         usual = KINDS[outcome.kind].of(outcome.names, outcome.targets, outcome.wanted)
@@ -55,13 +56,13 @@ def _usual(sheet: Sheet) -> list[str]:
     with suppress(AmbiguousError):
         return [sheet.likely()]
     measured = list(filter(sheet.is_measurement, sheet.candidates))
-    return measured * (len(measured) == 1) if measured else list(filter(sheet.is_yes_no, sheet.candidates))
+    return measured * (len(measured) == 1) if measured else sheet.label_columns
 
 
 def _kinds(sheet: Sheet, columns: Sequence[str]) -> list[str]:
     """What the columns can be, the likeliest first."""
     if all(map(sheet.is_yes_no, columns)) or not all(map(sheet.is_numeric, columns)):
-        return ["Yes/no labels" if columns[1:] else "Classes"]
+        return ["Classes"]
     return ["Classes"] * (not columns[1:] and not sheet.is_measurement(columns[0])) + [NUMBERS, CUT]
 
 

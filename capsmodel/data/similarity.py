@@ -108,9 +108,12 @@ def clusters(graphs: Sequence[Graph]) -> Array:
     """
     prints = fingerprints(graphs)
     ordered = sorted(range(len(graphs)), key=lambda k: graphs[k].smiles or "")  # the file's order must not matter
-    candidates = prints[ordered[:: 1 + (len(graphs) - 1) // CANDIDATES]]
+    candidates = np.array(ordered[:: 1 + (len(graphs) - 1) // CANDIDATES])
     for similarity in CLUSTER_SIMILARITIES:
-        members = _nearest(prints, candidates[_leaders(candidates, similarity)])
+        leaders, members = candidates[_leaders(prints[candidates], similarity)], np.full(len(graphs), -1)
+        members[leaders] = np.arange(len(leaders))
+        others = np.flatnonzero(members < 0)
+        members[others] = _nearest(prints[others], prints[leaders])
         if np.bincount(members).max() <= LARGEST_CLUSTER * len(graphs):
             break
     return members

@@ -78,7 +78,7 @@ def grouped_folds(strata: Array, groups: Array, seed: int, count: int = FOLDS) -
     """Folds that never test a group that they train on, with shares of the strata as even as the groups allow."""
     names, groups = np.unique(groups, return_inverse=True)
     if len(names) < count:
-        raise InputError(f"{count} folds need at least {count} groups, and there are {len(names)}. Choose fewer folds.")
+        raise InputError(f"{count} folds need at least {count} groups, and there are {len(names)}.")
     return _folds(_pack(strata, groups, seed, count), strata, seed, groups)
 
 

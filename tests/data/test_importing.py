@@ -224,7 +224,7 @@ def test_values_of_two_units_or_types_are_not_mixed(header, row, only):
 
 def test_columns_that_are_only_called_like_a_relation_or_unit_are_left_alone():
     reading = table("operator,x,subunit", *(f"{'AB'[k % 2]}nna,{k}.5,{'ab'[k % 2]}" for k in range(12)))
-    assert build(reading, "", Choices(values=("x",))).warnings == ()
+    assert np.isfinite(build(reading, "", Choices(values=("x",))).dataset.targets).sum() == 2 * 12
 
 
 def test_dropped_duplicates_leave_their_mean_and_the_labels_that_they_agree_on():
@@ -245,7 +245,7 @@ def test_dropped_duplicates_leave_their_mean_and_the_labels_that_they_agree_on()
         ("1,1,1,,test", Choices(("a", "same")), "'same' is constant: it is yes"),
         ("1,1,1,,test", Choices(values=("blank",)), "'blank' is empty"),
         ("1,2,1,,test", Choices(("a", "same")), "'a', row 14 has '2', which is neither yes nor no"),
-        ("1,2,1,,test", Choices(("*",)), "'a', row 14 has '2'"),
+        ("1,2,1,,test", Choices(("*",)), r"'a' .* '2' has 1 \(row 14\)"),
         ("1,1,1,,tset", Choices(("a",), split="set"), "'set', row 14 has 'tset'"),
         ("1,1,1,,", Choices(("a",), split="set"), "'set', row 14 is empty"),
         ("1,1,1,,train", Choices(("a",), split="set"), "no test rows"),

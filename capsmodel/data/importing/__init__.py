@@ -60,8 +60,7 @@ def build(reading: Reading, name: str, choices: Choices | None = None) -> Import
         dataset = replace(dataset, targets=repeats.merged(dataset, groups))
         dataset = _subset(dataset, _known(dataset))
     if dataset.target.exclusive:
-        numeric = choices.threshold is None and sheet.is_numeric(outcome.columns[0])
-        dataset = _with_sound_classes(dataset, source, numeric, choices.drop_small_classes, warnings)
+        dataset = _with_sound_classes(dataset, sheet, outcome.columns[0], choices, warnings)
     else:
         _require_variety(dataset)
 
@@ -110,20 +109,23 @@ def _subset(dataset: Dataset, kept: Array) -> Dataset:
     )
 
 
-def _with_sound_classes(dataset: Dataset, source: str, numeric: bool, drop: bool, warnings: list[str]) -> Dataset:
+def _with_sound_classes(dataset: Dataset, sheet: Sheet, column: str, choices: Choices, warnings: list[str]) -> Dataset:
     """The dataset without empty or dropped classes, and with no more folds than its smallest class has graphs."""
-    counts = np.array(dataset.target.counts(dataset.targets))
+    counts, drop = np.array(dataset.target.counts(dataset.targets)), choices.drop_small_classes
     small = (counts > 0) & (counts < (FOLDS if drop else SMALLEST_CLASS))
     kept = (counts > 0) & ~small
     if np.count_nonzero(counts) < 2:
         found = f"a single class, {dataset.class_names[counts.argmax()]!r}" if counts.any() else "no class"
-        raise InputError(f"Training needs two classes or more, and {source} gives {found}.")
+        raise InputError(f"Training needs two classes or more, and {column!r} gives {found}.")
     if small.any():
-        sizes = listed([f"{dataset.class_names[k]!r} has {counts[k]}" for k in np.flatnonzero(small)])
+        places = {record.graph: record.place for record in sheet.records}
+        firsts = {k: places[dataset.graphs[np.argmax(dataset.targets == k)]] for k in np.flatnonzero(small)}
+        sizes = listed([f"{dataset.class_names[k]!r} has {counts[k]} ({place})" for k, place in firsts.items()])
         message = (
-            f"Classes of {source} that are too small, with under {FOLDS if drop else SMALLEST_CLASS} graphs: {sizes}."
+            f"Classes of {column!r} that are too small, with under {FOLDS if drop else SMALLEST_CLASS} graphs: {sizes}."
         )
         if not drop or kept.sum() < 2:
+            numeric = choices.threshold is None and sheet.is_numeric(column)
             advice = " Add graphs, or drop small classes." * int((counts >= FOLDS).sum() > 1)
             raise InputError(message + advice + " If it is a measurement, give --value or a threshold." * numeric)
         warnings.append(f"{message} They are left out.")

@@ -47,6 +47,21 @@ def tu(graph: nx.Graph) -> bytes:
     return zipped({"G_A.txt": edges, "G_graph_indicator.txt": iter([b"1\n" * len(graph)])})
 
 
+def dot(graph: nx.Graph) -> bytes:
+    return "".join(["graph {\n", *(f"{a} -- {b};\n" for a, b in graph.edges), "}"]).encode()
+
+
+def dgcnn(graph: nx.Graph) -> bytes:
+    rows = (" ".join(map(str, [node % 3, len(graph[node]), *graph[node]])) for node in graph)
+    return "\n".join([f"1\n{len(graph)} 0", *rows]).encode()
+
+
+def ogb(graph: nx.Graph) -> bytes:
+    sizes = {"num-node-list.csv": len(graph), "num-edge-list.csv": graph.number_of_edges()}
+    edges = (f"{a},{b}\n".encode() for a, b in graph.edges)
+    return zipped({"edge.csv": edges, **{name: iter([b"%d" % size]) for name, size in sizes.items()}})
+
+
 WRITERS = {
     "Edge list": lines(lambda graph: nx.generate_edgelist(graph, data=False)),
     "GraphML": lines(nx.generate_graphml),
@@ -56,6 +71,10 @@ WRITERS = {
     "Node-link JSON": lambda graph: json.dumps(nx.node_link_data(graph)).encode(),
     "Matrix Market": matrix_market,
     "TU zip": tu,
+    "DOT": dot,
+    "DGCNN text": dgcnn,
+    "OGB zip": ogb,
+    "edge_index JSON": lambda graph: json.dumps({"edge_index": np.array(graph.edges).T.tolist()}).encode(),
 }
 
 

@@ -38,7 +38,10 @@ def account(reading: "Reading") -> dict[str, Any]:
 
 
 def remarks(reading: "Reading") -> list[str]:
-    return [f"Read as {reading.format}.", *reading.notes, *(f"Left out, {problem}" for problem in reading.problems)]
+    from capsmodel.data import oddities
+
+    odd, left_out = oddities.found_in(reading.graphs, reading.recipe), (f"Left out, {one}" for one in reading.problems)
+    return [f"Read as {reading.format}.", *reading.notes, *odd, *left_out]
 
 
 @app.command()

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from capsmodel.data import oddities
 from capsmodel.data.readers import NAME_LABEL, NO_LABEL, AmbiguousError, Options, Reading
 from capsmodel.data.readers.options import Layout
 from capsmodel.errors import InputError
@@ -17,7 +18,6 @@ FORMATS = (
     "an edge table together with its node table."
 )
 _ENCODINGS = {
-    None: "Automatic",
     "utf-8": "Unicode (UTF-8)",
     "utf-16": "Unicode (UTF-16)",
     "cp1252": "Western (Windows-1252)",
@@ -31,8 +31,7 @@ _ENCODINGS = {
     "cp932": "Japanese (Shift JIS)",
     "cp949": "Korean (Windows-949)",
 }
-_LAYOUTS: dict[Layout | None, str] = {
-    None: "Automatic",
+_LAYOUTS: dict[Layout, str] = {
     "edges": "Edge list",
     "matrix": "Adjacency matrix",
     "neighbours": "Neighbour lists",
@@ -85,7 +84,8 @@ def understood(source: Source, options: Options) -> Request:
         if options.precedent is None:
             options = _with_edges(files.reading(request), options, key)
     reading = files.reading(request := _settle(source, options))
-    notes = literal(_for_page(" ".join([f"Format: {reading.format}.", *reading.notes])))
+    odd = oddities.found_in(reading.graphs, reading.recipe) if options.precedent else []  # else adding warns of them
+    notes = literal(_for_page(" ".join([f"Format: {reading.format}.", *reading.notes, *odd])))
     account.markdown(f"{_summary(reading)}. :small[:gray[{notes}]]")
     if problems := reading.problems:
         with faults.popover(f"{len(problems):,} could not be read", icon=":material/warning:"):
@@ -95,8 +95,10 @@ def understood(source: Source, options: Options) -> Request:
 
 def _overruled(options: Options, key: str) -> Options:
     """What may have to be said before the file can be read at all."""
-    encoding = st.selectbox("Text encoding", _ENCODINGS, format_func=_ENCODINGS.__getitem__, key=f"{key}-encoding")
-    layout = st.selectbox("Layout of a table", _LAYOUTS, format_func=_LAYOUTS.__getitem__, key=f"{key}-table")
+    encoding = st.selectbox(
+        "Text encoding", _ENCODINGS, None, _ENCODINGS.get, f"{key}-encoding", placeholder="Automatic"
+    )
+    layout = st.selectbox("Layout of a table", _LAYOUTS, None, _LAYOUTS.get, f"{key}-table", placeholder="Automatic")
     unweighted = st.toggle("Ignore edge weights", key=f"{key}-unweighted")
     return replace(options, encoding=encoding, layout=layout, weight=NO_LABEL if unweighted else options.weight)
 

@@ -58,7 +58,8 @@ def _screen(table: Table, ends: tuple[int, int]) -> tuple[Table, list[str]]:
     notes = [f"Skipped for want of a source or a target: row {listed(skipped)}."] if skipped else []
     if numbered and 0 < len(words - absent) < 4:
         notes.append(f"Most nodes are numbers, but not {listed([repr(word) for word in sorted(words - absent)])}.")
-    spellings = Counter(map(key, words - absent))
+    # Those that differ in case or spaces alone are found among the graphs of every format, by `oddities`.
+    spellings = Counter(map(key, {" ".join(word.casefold().split()) for word in words - absent}))
     if alike := sorted((word for word in sorted(words - absent) if spellings[key(word)] > 1), key=key):
         notes.append(f"These names look alike but are separate nodes: {listed([repr(word) for word in alike], 6)}.")
     table = replace(table, rows=rows)

@@ -113,5 +113,6 @@ def choose(listings: Sequence[Links], options: Options) -> Roles:
     else:
         telling = (name for name in whole if len(columns[name].values) > 1 and not columns[name].of_graphs)
         attributes = tuple(name for name in telling if options.weight != NO_LABEL or key(name) not in _WEIGHTS)
-    unused = tuple(name for name in rest if name not in attributes and not (columns[name].values == 1).all())
+    idle = (name for name in rest if name not in attributes and not columns[name].of_graphs)
+    unused = tuple(name for name in idle if not (columns[name].values == 1).all())
     return Roles(chosen, labelled, attributes, unused, tuple(name for name in columns if columns[name].numeric))

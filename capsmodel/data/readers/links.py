@@ -129,7 +129,7 @@ def _notes(records: Sequence[Record], roles: Roles, options: Options) -> list[st
         return listed([repr(name) for name in names], 8)
 
     said = {
-        "Edge weights come from {}.": roles.weights,
+        "The edges have weights." if roles.weights == ("weight",) else "Edge weights come from {}.": roles.weights,
         "Edge labels come from {}.": roles.labels,
         "Edge attributes kept: {}.": roles.attributes,
         "Edge attributes not used: {}.": roles.unused,

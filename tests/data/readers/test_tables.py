@@ -1,5 +1,6 @@
 import pytest
 
+from capsmodel.cli.read import remarks
 from capsmodel.data.readers import AmbiguousError
 from capsmodel.errors import InputError
 from tests.data.files import edges_of, read, zipped
@@ -112,8 +113,9 @@ def test_notes_say_what_was_skipped_dropped_and_merged():
         assert said in notes
 
 
-def test_names_that_differ_only_in_case_are_pointed_out():
-    assert "separate nodes: 'Ann', 'ann'" in " ".join(read("from,to\nAnn,bo\nbo,ann").notes)
+@pytest.mark.parametrize("twin", ["ann", "Ann."])
+def test_names_that_look_alike_are_pointed_out_once(twin):
+    assert sum("'Ann'" in note and repr(twin) in note for note in remarks(read(f"from,to\nAnn,bo\nbo,{twin}"))) == 1
 
 
 def test_sif_has_the_relation_between_the_nodes():

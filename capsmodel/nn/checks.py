@@ -28,7 +28,7 @@ def check_indices(name: str, indices: Tensor, low: int, high: float) -> None:
     if indices.dtype not in _INDICES:
         raise ValueError(f"{name} must be int64 or int32. Got {indices.dtype}.")
     if indices.numel():
-        least, greatest, _ = survey(indices.cpu().numpy().ravel())
+        least, greatest, _ = survey(indices.numpy(force=True).ravel())
         if least < low or greatest >= high:
             raise ValueError(f"{name} must lie in [{low}, {high}). Got {least} to {greatest}.")
 
@@ -37,5 +37,6 @@ def check_ptr(name: str, ptr: Tensor, total: int) -> None:
     """`ptr` must cut `total` rows into consecutive groups, of which some may be empty."""
     if ptr.dtype not in _INDICES or ptr.dim() != 1 or not ptr.numel():
         raise ValueError(f"{name} must be a vector of int64 or int32. Got {ptr.dtype} of shape {tuple(ptr.shape)}.")
-    if survey(ptr.cpu().numpy().ravel()) != (0, total, True):
+    bounds = ptr.tolist()
+    if bounds[0] != 0 or bounds[-1] != total or bounds != sorted(bounds):
         raise ValueError(f"{name} must ascend from 0 to {total}. Got {ptr}.")

@@ -27,8 +27,10 @@ class EncoderShape:
 
 def _embed(x: Tensor, tables: list[Tensor], dropout: float) -> Tensor:
     """Dropout takes a node's whole embedding from a table."""
-    kept = x.new_ones(x.shape[0], len(tables))
-    return ops.embed(x, tables, torch.rand_like(kept).ge_(dropout).div_(1 - dropout) if dropout else kept)
+    size = x.shape[0], len(tables)
+    if not dropout:
+        return ops.embed(x, tables, x.new_ones(size))
+    return ops.embed(x, tables, x.new_empty(size).uniform_().ge_(dropout).div_(1 - dropout))
 
 
 class _GCNLayer(nn.Module):
@@ -60,7 +62,7 @@ class GCNEncoder(nn.Module):
             nn.init.orthogonal_(layer.lin.weight, gain=1.4)
 
     def embed(self, x: Tensor) -> Tensor:
-        return _embed(x, list(self.embeddings), self.training * self.shape.dropout)
+        return _embed(x, list(self.embeddings.parameters(recurse=False)), self.training * self.shape.dropout)
 
     def forward(self, batch: GraphBatch) -> Tensor:
         joined = ops.gcn_layers(self.embed(batch.x), batch, [layer.weights() for layer in self.layers])

@@ -1,8 +1,8 @@
 """AdamW on one flat copy of a network's weights."""
 
-import numpy as np
 import torch
 from torch import Tensor, nn
+from torch._utils import _flatten_dense_tensors
 from torch.optim.adamw import adamw
 
 from capsmodel.nn.kernels.adamw import BETA1, BETA2, EPSILON, adamw_step
@@ -27,11 +27,10 @@ class FlatAdamW:
 
     def descend(self, loss: Tensor, rate: float) -> None:
         gradients = torch.autograd.grad(loss, self._parameters, materialize_grads=True)
+        self._gradient.copy_(_flatten_dense_tensors(gradients))  # one call, where `cat` needs a view of each
         if self._arrays:
-            np.concatenate([gradient.numpy().ravel() for gradient in gradients], out=self._arrays[1])
             adamw_step(self._arrays, rate, self._weight_decay)
             return
-        torch.cat([gradient.reshape(-1) for gradient in gradients], out=self._gradient)
         adamw(
             [self._weights],
             [self._gradient],

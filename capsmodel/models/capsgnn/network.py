@@ -102,8 +102,8 @@ class CapsGNN(Classifier):
         node_capsules = encode(self.encoder, batch, self.settings)
         scale = attention = self.attention(node_capsules, batch)
         if self.size_power is not None:
-            factors = (batch.sizes / self.usual_size)[:, None] ** self.size_power
-            scale = attention * factors.index_select(0, batch.batch)
+            logs = (batch.sizes / self.usual_size).log().repeat_interleave(batch.sizes, output_size=batch.num_nodes)
+            scale = attention * torch.outer(logs, self.size_power).exp()
         graph_capsules = self.to_graph(node_capsules, batch.ptr, scale)
         if silenced:
             graph_capsules = graph_capsules.index_fill(1, batch.ptr.new_tensor(list(silenced)), 0)

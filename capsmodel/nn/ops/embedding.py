@@ -13,8 +13,7 @@ from capsmodel.nn.ops.dispatch import array, kernels_take, run
 
 def embed(x: Tensor, tables: Sequence[Tensor], factors: Tensor) -> Tensor:
     """Each of T tables (rows, W) times its share of the columns of x (N, F) and its `factors` (N, T): (N, T · W)."""
-    _, width = check_shape("A table", tables[0], None, None)
-    rows = [check_shape("A table", table, None, width)[0] for table in tables]
+    rows = [check_shape("A table", table, None, tables[0].shape[-1])[0] for table in tables]
     nodes, _ = check_shape("x", x, None, sum(rows))
     check_shape("The factors", factors, nodes, len(tables))
     if kernels_take(x, factors, *tables) and not (x.requires_grad or factors.requires_grad):

@@ -11,7 +11,8 @@ from pathlib import Path
 import psutil
 
 from benchmarks.browsing import Visitor, chromium, serving
-from capsmodel import store, workspace
+from capsmodel import store
+from capsmodel.atomic import write_atomically
 from capsmodel.cli import main as command
 from capsmodel.execution import control
 from capsmodel.store.runs import Run
@@ -24,7 +25,7 @@ def copy(run: Run, seed: int) -> None:
     """The run again, as if it had been trained with another seed."""
     twin = run.model_copy(update={"id": f"{run.id}{seed}", "seed": seed})
     folder = shutil.copytree(run.folder, store.root() / twin.id, copy_function=os.link)
-    workspace.write_atomically(folder / store.MANIFEST, twin.model_dump_json().encode())
+    write_atomically(folder / store.MANIFEST, twin.model_dump_json().encode())
 
 
 def measure(visitor: Visitor, run: Run) -> dict[str, tuple[float, float]]:

@@ -1,11 +1,9 @@
-"""The folder that holds runs, datasets and caches. Only `capsmodel.store` knows what lies where in it."""
+"""The folder that holds runs, datasets and caches. Outside `capsmodel.store`, only `cache` is used."""
 
 import os
 from pathlib import Path
 
 import platformdirs
-
-from capsmodel.atomic import write_atomically as write_atomically
 
 
 def home() -> Path:

@@ -179,5 +179,6 @@ def patches(data: Statistics, settings: s.PscnSettings) -> Cost:
     from capsmodel.training.ordering import check_size  # imports igraph
 
     check_size(data.max_nodes, 0, settings.ordering)
+    check_size(*data.heaviest, settings.ordering)
     units = 0.1 * settings.patch_size * (data.labels + data.attributes + 16)
     return _network(data, settings, 3.5e-3, units, 0, 2e-5 * data.nodes + 1e-8 * _pairs(data) * data.mean_degree)

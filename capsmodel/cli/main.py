@@ -1,5 +1,6 @@
 """The `capsmodel` command. Its modules import the library inside their commands, so that it starts quickly."""
 
+import io
 import os
 import sys
 from pathlib import Path
@@ -76,4 +77,7 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # its encoding, cp1252 say, may lack a letter of a user's name
+            stream.reconfigure(errors="backslashreplace")
     sys.exit(run(sys.argv[1:]))

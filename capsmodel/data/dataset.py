@@ -1,5 +1,6 @@
 """A set of graphs with their targets."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -38,6 +39,7 @@ class Statistics:
     edge_labels: int = 0  # distinct
     edge_attributes: int = 0
     named_nodes: int = 0  # how many node names the graphs share; 0 where their nodes do not line up
+    heaviest: tuple[int, int] = (0, 0)  # the nodes and edges of the graph in which their product is largest
 
     @property
     def mean_nodes(self) -> float:
@@ -120,4 +122,5 @@ class Dataset:
             edge_labels=len(set().union(*(graph.edge_labels or () for graph in self.graphs)) - {""}),
             edge_attributes=0 if first.edge_attributes is None else first.edge_attributes.shape[1],
             named_nodes=len(self.node_names),
+            heaviest=max(((graph.num_nodes, graph.num_edges) for graph in self.graphs), key=math.prod),
         )

@@ -8,6 +8,7 @@ import numpy as np
 
 from capsmodel import workspace
 from capsmodel.arrays import Array, pack, unpack
+from capsmodel.atomic import write_atomically
 from capsmodel.data.dataset import PARTS, Dataset, FoldScheme
 from capsmodel.data.readers.text import listed
 from capsmodel.data.splits import Fold, grouped_folds, hold_out, stratified_folds
@@ -74,7 +75,7 @@ def groups_of(dataset: Dataset, scheme: FoldScheme) -> Array:
 
     found = similarity.clusters(dataset.graphs) if scheme == "cluster" else similarity.scaffolds(dataset.graphs)
     groups = np.unique(found, return_inverse=True)[1]
-    workspace.write_atomically(file, pack({"groups": groups}))
+    write_atomically(file, pack({"groups": groups}))
     return groups
 
 

@@ -68,7 +68,7 @@ def draft(
         name=check_name(name),
         created=datetime.now(UTC),
         method=method,
-        title=chosen.title,
+        title=target.floor_title if method == "majority" else chosen.title,
         family=chosen.family,
         preset=preset or next(iter(chosen.presets)),
         settings=settings.model_dump(),

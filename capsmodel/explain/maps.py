@@ -12,6 +12,7 @@ import numpy as np
 
 from capsmodel import workspace
 from capsmodel.arrays import Array, pack, unpack
+from capsmodel.atomic import write_atomically
 from capsmodel.errors import CapsError
 from capsmodel.explain.tsne import nearest, principal_plane, tsne
 from capsmodel.training.trace import CapsuleLayer
@@ -103,5 +104,5 @@ class Atlas:
                 path, wish = self._wanted.popitem()
                 self._started.add(path)
             with suppress(OSError, MemoryError, ValueError):
-                workspace.write_atomically(path, pack({"points": tsne(*wish)}))
+                write_atomically(path, pack({"points": tsne(*wish)}))
                 self._started.discard(path)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from capsmodel import workspace
+from capsmodel.atomic import write_atomically
 from capsmodel.data import builtin, collection, storage
 from capsmodel.data.dataset import Dataset
 from capsmodel.errors import CapsError, InputError
@@ -82,7 +83,7 @@ def _cached(name: str, source: str, build: Callable[[], Dataset]) -> Dataset:
     file = workspace.cache("datasets") / f"{name}-{key}.safetensors"
     with suppress(FileNotFoundError, CapsError):
         return datasets.read_file(file)
-    workspace.write_atomically(file, storage.to_bytes(build()))
+    write_atomically(file, storage.to_bytes(build()))
     return datasets.read_file(file)
 
 
@@ -104,7 +105,7 @@ def check_name(name: str, replace: bool = False) -> None:
 def add(dataset: Dataset, replace: bool = False) -> None:
     """Offer the dataset under its name. Runs keep their own copy, so replacing or removing it changes none."""
     check_name(dataset.name, replace)
-    workspace.write_atomically(_added_file(dataset.name), storage.to_bytes(dataset))
+    write_atomically(_added_file(dataset.name), storage.to_bytes(dataset))
 
 
 def remove(name: str) -> None:

@@ -4,16 +4,17 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
-from capsmodel import workspace
+from capsmodel.atomic import write_atomically
 from capsmodel.data.dataset import Dataset
 from capsmodel.data.storage import digest, from_bytes, to_bytes
 from capsmodel.errors import CapsError, InputError
+from capsmodel.store import paths
 
 
 def path(content_hash: str) -> Path:
     if not re.fullmatch(r"[0-9a-f]{32}", content_hash):
         raise InputError(f"{content_hash!r} is not the hash of a dataset.")
-    return workspace.home() / "datasets" / f"{content_hash}.safetensors"
+    return paths.datasets() / f"{content_hash}.safetensors"
 
 
 def keep(dataset: Dataset) -> str:
@@ -21,7 +22,7 @@ def keep(dataset: Dataset) -> str:
     content = to_bytes(dataset)
     file = path(content_hash := digest(dataset))
     if not file.exists() or file.read_bytes() != content:
-        workspace.write_atomically(file, content)
+        write_atomically(file, content)
     return content_hash
 
 

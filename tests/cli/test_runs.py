@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -171,3 +172,15 @@ def test_a_runs_command_never_trains_on_data_that_has_taken_its_datasets_name(co
     assert "is that of Mine" in command(*TRAIN, *words[-2:], code=2)
     command("delete", run.id), command("delete", again)
     assert "no longer the data" in command(*words, code=2)
+
+
+def test_a_name_that_the_terminal_cannot_show_is_escaped_and_crashes_nothing(command):
+    trained = command(*TRAIN, "--name", "β-lactams")
+    shown = subprocess.run(
+        [sys.executable, "-c", "from capsmodel.cli.main import main; main()", "show", trained["run"]],
+        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
+        capture_output=True,
+        check=True,
+    ).stdout.decode("cp1252")
+    assert r"\u03b2-lactams" in shown
+    assert "±" in shown

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from capsmodel import store
+from capsmodel.data.graph import Graph
 from capsmodel.data.splits import Fold
 from capsmodel.errors import InputError
 from capsmodel.execution import control, status
@@ -64,6 +65,7 @@ def test_the_metric_is_the_score_and_makes_another_variant():
 def test_numbers_and_labels_have_their_own_metric_and_no_accuracy(dataset, metric):
     run = store.open_run(finish(control.submit(dataset, "majority", max_folds=1)).id)
     summary = run.summary(0)
+    assert run.title == dataset.target.floor_title
     assert (run.metric, run.target, summary.test_accuracy) == (metric, dataset.target, None)
     assert summary.test_score == pytest.approx(summary.test_floor, rel=1e-5)
 
@@ -120,3 +122,12 @@ def test_a_design_that_cannot_work_is_refused_before_it_is_queued(dataset, choic
     with pytest.raises(InputError, match=cause):
         control.submit(dataset, "walk", **choices)
     assert set(store.root().glob("*")) == before
+
+
+@pytest.mark.parametrize("method", ["patchycaps", "pscn"])
+def test_a_graph_past_the_limit_of_an_ordering_is_refused_before_it_is_queued(method):
+    ring = np.arange(19_000)
+    pairs = np.concatenate([np.column_stack([ring, np.roll(ring, step)]) for step in (1, 2, 3)])
+    heavy = replace(DATASET, graphs=(Graph.from_pairs(len(ring), pairs), *DATASET.graphs[1:]))
+    with pytest.raises(InputError, match="nodes × edges"):
+        control.draft(heavy, method, overrides={"ordering": "betweenness"})

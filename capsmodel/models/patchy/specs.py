@@ -49,6 +49,7 @@ def _cost(data: Statistics, settings: PatchySettings) -> Cost:
     from capsmodel.training.ordering import check_size  # imports igraph
 
     check_size(data.max_nodes, 0, settings.ordering)
+    check_size(*data.heaviest, settings.ordering)
     width = math.ceil(settings.coverage * data.mean_nodes)
     labels = data.labels or min(data.max_nodes, round(10 + 6 * data.mean_degree))  # else a guess at distinct degrees
     decoder = check_weight(settings, width, labels)

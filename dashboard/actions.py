@@ -46,4 +46,4 @@ def _once(label: str, act: Callable[[], object], on: object) -> dict[str, Any]:
 def show_refusal() -> None:
     """Why the last action could not be done, if it could not."""
     if refusal := st.session_state.pop("action-refusal", None):
-        st.toast(literal(refusal), icon=":material/error:", duration="infinite")
+        st.toast(literal(refusal), icon=":material/error:", duration="long")

@@ -18,7 +18,7 @@ def main() -> None:
     st.set_page_config(f"{page.title} · CapsLens")
     st.logo(str(ASSETS / "logo.svg"), size="large")
     st.html(ASSETS / "page.css")
-    address.read()  # notes which page this is, even if the page has no view
+    address.visit()  # notes which page this is, even if the page has no view
     actions.show_refusal()
     try:
         tour.guide(page.title)

@@ -1,18 +1,10 @@
-from dashboard import layout, selection
-from dashboard.components.graph_picker import graph_picker
+from dashboard import layout
+from dashboard.components.graph_picker import graph_picker, refilter
 from dashboard.components.inspect import explanation
-from dashboard.queries import runs
+from dashboard.components.run_picker import pick_target, require_run
 
-run, fold = selection.require_run(layout.header("Inspect", "Why did the model give this graph its class?"))
-index = graph_picker(run, fold)
-dataset = runs.dataset(run)
-graph = dataset.graphs[index]
-
-explanation(
-    run,
-    fold,
-    graph,
-    key="inspect",
-    truth=int(dataset.targets[index]),
-    note=f"{runs.splits(run, fold)[index]} graph · {graph.num_nodes:,} nodes, {graph.num_edges:,} edges",
-)
+room = layout.header("Inspect", "Why did the model give this graph its prediction?")
+run, fold = require_run(room, on_change=refilter, final=True)
+with room:
+    column = pick_target(run, on_change=refilter)
+explanation(run, fold, graph_picker(run, fold, column), key="inspect", column=column)

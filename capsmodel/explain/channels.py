@@ -13,7 +13,8 @@ from capsmodel.arrays import Array
 from capsmodel.data.dataset import Dataset
 from capsmodel.data.graph import Graph
 from capsmodel.data.splits import Fold
-from capsmodel.evaluation.metrics import roc_auc
+from capsmodel.data.targets.metrics import area_under_roc
+from capsmodel.explain.editing import mean_weight
 from capsmodel.explain.maps import Channel
 from capsmodel.training.trace import CapsuleModel
 
@@ -35,14 +36,24 @@ def _predict(vectors: Array, values: Array, train: Array, test: Array) -> Array:
     return mean + centred[test] @ np.linalg.solve(scatter + ridge, centred[train].T @ (values[train] - mean))
 
 
-def separation(vectors: Array, targets: Array, fold: Fold, pair: tuple[int, int]) -> float:
-    """The held-out ROC AUC of a linear discriminant between two classes; NaN if either is absent there."""
-    train, test = (part[np.isin(targets[part], pair)] for part in (fold.train, held_out(fold)))
-    second = (targets == pair[1]).astype(np.int64)
-    if len(set(second[train])) < 2 or len(set(second[test])) < 2:
-        return np.nan
-    score = _predict(vectors, second, train, test)
-    return roc_auc(np.column_stack([-score, score]), second[test])
+def _read_off(vectors: Array, values: Array, fold: Fold) -> tuple[Array, Array]:
+    """What a linear fit gives for the held-out graphs that have a value, and those values. Both may be empty."""
+    train, test = (part[np.isfinite(values[part])] for part in (fold.train, held_out(fold)))
+    if len(set(values[train])) < 2 or len(set(values[test])) < 2:
+        return np.empty(0), np.empty(0)
+    return _predict(vectors, values, train, test), values[test]
+
+
+def separation(vectors: Array, sides: Array, fold: Fold) -> float:
+    """The held-out ROC AUC of a linear discriminant between `sides` 0 and 1, leaving out NaN; NaN without both."""
+    scores, truth = _read_off(vectors, sides, fold)
+    return area_under_roc(scores, truth == 1)
+
+
+def explained_variance(vectors: Array, values: Array, fold: Fold) -> float:
+    """The held-out R² of a linear fit to `values`, leaving out NaN; NaN where they do not vary."""
+    fitted, truth = _read_off(vectors, values, fold)
+    return float(1 - np.square(fitted - truth).mean() / truth.var()) if len(truth) else np.nan
 
 
 def flags(channels: Sequence[Channel]) -> dict[str, str]:
@@ -74,7 +85,7 @@ def _pieces(graphs: Sequence[Graph]) -> Array:
 
 
 def graph_statistics(dataset: Dataset) -> pd.DataFrame:
-    """A row a graph: size, density, independent rings, and the shares of the commonest labels."""
+    """A row a graph: size, density, independent rings, mean weight, and the shares of the commonest labels."""
     graphs = dataset.graphs
     nodes, edges = np.array([(graph.num_nodes, graph.num_edges) for graph in graphs]).T
     columns = {
@@ -83,6 +94,8 @@ def graph_statistics(dataset: Dataset) -> pd.DataFrame:
         "Density": 2 * edges / np.maximum(nodes * (nodes - 1), 1),
         "Rings": edges - nodes + _pieces(graphs),
     }
+    if any(graph.weights is not None for graph in graphs):
+        columns["Mean weight"] = np.array([mean_weight(graph) for graph in graphs])
     counts = Counter(label for graph in graphs for label in graph.labels or () if label)
     for label, _ in counts.most_common(_LABEL_SHARES):
         name = f"label {label}" if dataset.node_kind == "codes" else label
@@ -98,16 +111,11 @@ def tracked(vectors: Array, statistics: pd.DataFrame, fold: Fold) -> pd.Series:
     return pd.Series(explained.clip(0), index=statistics.columns).sort_values(ascending=False)
 
 
-def accuracy_without(model: CapsuleModel, dataset: Dataset, indices: Array, silenced: Sequence[int]) -> float:
-    lengths = model.capsules([dataset.graphs[index] for index in indices], silenced).lengths
-    return float((lengths.argmax(axis=1) == dataset.targets[indices]).mean())
-
-
-def strongest_neighbourhood(model: CapsuleModel, graph: Graph, channel: int, hops: int = 2) -> Graph:
+def strongest_neighbourhood(model: CapsuleModel, graph: Graph, channel: int, hops: int = 2) -> Array:
     """The nodes around the one that feeds a voting channel most, which comes first."""
     centre = int(model.trace(graph).feeds[:, channel].argmax())
     distances = dijkstra(graph.adjacency(), indices=centre, unweighted=True, limit=hops)
-    return graph.subgraph(np.argsort(distances, kind="stable")[: np.isfinite(distances).sum()])
+    return np.argsort(distances, kind="stable")[: np.isfinite(distances).sum()]
 
 
 @dataclass(frozen=True)

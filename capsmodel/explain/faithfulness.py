@@ -2,15 +2,16 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from capsmodel.arrays import Array
 from capsmodel.data.graph import Graph
-from capsmodel.training.balance import margins
+from capsmodel.data.targets import Target
 from capsmodel.training.trace import CapsuleModel, Trace
 
 DELETED_SHARES = (0.0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5)
@@ -22,21 +23,48 @@ def evidence(trace: Trace, target: int) -> Array:
     return trace.contributions[:, target] - np.delete(trace.contributions, target, axis=1).mean(axis=1)
 
 
-def deletion_curves(model: CapsuleModel, graphs: Sequence[Graph]) -> pd.DataFrame:
+@dataclass(frozen=True)
+class Claim:
+    """What a prediction says: that a class is ahead, or that a label's or number's score is above or below the mean."""
+
+    target: Target
+    column: int
+    sign: int = 1
+    mean: float = 0.0
+
+    @classmethod
+    def of(cls, target: Target, scores: Array, column: int, floor: Array) -> Self:
+        """`scores` (K,) are one graph's, and `floor` (K,) those of a model that knows only the training targets."""
+        if target.exclusive:
+            return cls(target, int(scores.argmax()))
+        return cls(target, column, 1 if scores[column] >= floor[column] else -1, float(floor[column]))
+
+    def support(self, trace: Trace) -> Array:
+        """(N,): how much each node argues for it."""
+        return (
+            evidence(trace, self.column) if self.target.exclusive else self.sign * trace.contributions[:, self.column]
+        )
+
+    def lead(self, scores: Array) -> Array:
+        """(B,): by how much it holds."""
+        return self.sign * (self.target.evidence(scores, self.column) - self.mean)
+
+
+def deletion_curves(model: CapsuleModel, graphs: Sequence[Graph], claim_of: Callable[[Array], Claim]) -> pd.DataFrame:
     """For each graph, order and share of nodes deleted in that order: the `lead` left to the original prediction."""
     random, rows = np.random.default_rng(0), []
     for number, graph in enumerate(graphs):
         trace, nodes = model.trace(graph), graph.num_nodes
-        predicted, luck = int(trace.lengths.argmax()), random.random(nodes)
+        claim, luck = claim_of(trace.lengths), random.random(nodes)
         importances = {
-            "Contributions": evidence(trace, predicted),
+            "Contributions": claim.support(trace),
             trace.measure.name: trace.measure.values.mean(axis=1),
             "Random": luck,
         }
         for order, importance in importances.items():
             least_first = np.lexsort((luck, importance))
             rests = [graph.subgraph(least_first[: max(1, round(nodes * (1 - share)))]) for share in DELETED_SHARES]
-            leads = margins(model.capsules(rests).lengths, predicted)
+            leads = claim.lead(model.capsules(rests).lengths)
             rows += [(number, order, share, lead) for share, lead in zip(DELETED_SHARES, leads, strict=True)]
     return pd.DataFrame(rows, columns=["graph", "order", "deleted", "lead"])
 
@@ -50,12 +78,12 @@ class Agreement:
     chance: float  # the overlap of random picks
 
 
-def fold_agreement(traces: Sequence[Trace], target: int) -> Agreement:
+def fold_agreement(traces: Sequence[Trace], claim: Claim) -> Agreement:
     """From one trace a fold, at least two, of the same graph."""
     nodes = len(traces[0].contributions)
     count = math.ceil(TOP_SHARE * nodes)
     picked = np.zeros((len(traces), nodes), dtype=bool)
     for row, trace in zip(picked, traces, strict=True):
-        row[np.argsort(-evidence(trace, target), kind="stable")[:count]] = True
+        row[np.argsort(-claim.support(trace), kind="stable")[:count]] = True
     overlap = np.mean([(first & second).sum() / count for first, second in itertools.combinations(picked, 2)])
     return Agreement(picked.mean(axis=0), float(overlap), count / nodes)

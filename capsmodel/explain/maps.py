@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 
-from capsmodel import workspace
 from capsmodel.arrays import Array, pack, unpack
 from capsmodel.atomic import write_atomically
 from capsmodel.errors import CapsError
@@ -18,7 +17,6 @@ from capsmodel.explain.tsne import nearest, principal_plane, tsne
 from capsmodel.training.trace import CapsuleLayer
 
 MOST_POINTS = 5000
-JOINED = "All class capsules"
 _BACKLOG = 100  # maps that may wait; older wishes than these are dropped
 
 
@@ -33,13 +31,13 @@ class Channel:
 
 
 def channels_of(layers: Sequence[CapsuleLayer]) -> dict[str, Channel]:
-    """By name: the class capsules joined, each class capsule, each voting channel, then other representations."""
+    """By name: the output capsules joined, each of them, each voting channel, then other representations."""
     found = []
     for layer in sorted(layers, key=lambda layer: ("class", "voting", "view").index(layer.role)):
         if layer.role == "class":
-            found.append(Channel(JOINED, "joined", 0, layer.values.reshape(len(layer.values), -1)))
+            found.append(Channel(f"All {layer.name.lower()}", "joined", 0, layer.values.reshape(len(layer.values), -1)))
         for index, name in enumerate(layer.channels):
-            title = f"Class capsule: {name}" if layer.role == "class" else name
+            title = f"{layer.name.removesuffix('s')}: {name}" if layer.role == "class" else name
             found.append(Channel(title, layer.role, index, layer.values[:, index]))
     return {channel.name: channel for channel in found}
 
@@ -64,10 +62,10 @@ class Map:
 
 
 class Atlas:
-    """Hands out maps without ever waiting for one. The latest wishes are served first, and results kept on disk."""
+    """Hands out maps without ever waiting for one. The latest wishes are served first, and results kept in `folder`."""
 
-    def __init__(self) -> None:
-        self._lock, self._threads = threading.Lock(), 0
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._lock, self._threads = folder, threading.Lock(), 0
         self._wanted: dict[Path, tuple[Array, float]] = {}
         self._started: set[Path] = set()  # a map that failed stays here, and so stays a PCA
 
@@ -82,7 +80,7 @@ class Atlas:
     def _map(self, vectors: Array, perplexity: float) -> Map:
         content = np.ascontiguousarray(vectors)
         name = hashlib.sha256(f"{content.shape} {float(perplexity)}".encode() + content.tobytes()).hexdigest()[:32]
-        path = workspace.cache("maps") / f"{name}.safetensors"
+        path = self._folder / f"{name}.safetensors"
         with suppress(OSError, CapsError):
             return Map(vectors, unpack(path.read_bytes(), "A map")[0]["points"], is_tsne=True)
         with self._lock:

@@ -5,7 +5,7 @@ import numpy as np
 from capsmodel.arrays import Array
 from capsmodel.data.targets import Target
 from capsmodel.plots import palette
-from capsmodel.plots.charts.maps import Colouring
+from capsmodel.plots.charts.maps import FAINT, NOT_MEASURED, Colouring
 from capsmodel.plots.drawing.shading import Shading, signed
 
 
@@ -13,10 +13,10 @@ def by_target(target: Target, targets: Array, column: int) -> Colouring:
     """Graphs by their class, or by what was measured in one column. A number is NaN where it was not."""
     if target.continuous:
         return Colouring(target.names[column], target.measured(targets)[:, column])
-    truths = np.array([truth or "not measured" for truth in target.truths(targets, column)], dtype=object)
+    truths = np.array([truth or NOT_MEASURED for truth in target.truths(targets, column)], dtype=object)
     if target.exclusive:
         return Colouring("Class", truths, {name: palette.class_colour(k) for k, name in enumerate(target.names)})
-    colours = {"not measured": "#c8cad4", "no": palette.CLASSES[0], "yes": palette.CLASSES[1]}
+    colours = {NOT_MEASURED: FAINT, "no": palette.CLASSES[0], "yes": palette.CLASSES[1]}
     return Colouring(target.names[column], truths, colours)
 
 

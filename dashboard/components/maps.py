@@ -1,6 +1,7 @@
 """Channel maps that never keep a page waiting, and a new graph's place on them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,18 +11,15 @@ from capsmodel.arrays import Array
 from capsmodel.data.graph import Graph
 from capsmodel.explain import maps
 from capsmodel.explain.maps import Map
-from capsmodel.plots import palette
 from capsmodel.plots.charts.maps import Colouring, cells
+from capsmodel.plots.targets import by_target
 from capsmodel.store.runs import Run
 from dashboard.components.chart import chart
+from dashboard.components.run_picker import TARGET
+from dashboard.export import titled
 from dashboard.queries import channels, runs
 
-PERPLEXITY = 30
-
-
-def by_class(run: Run, graphs: Array) -> Colouring:
-    colours = {name: palette.class_colour(index) for index, name in enumerate(run.class_names)}
-    return Colouring("Class", np.array(run.class_names, dtype=object)[runs.dataset(run).targets[graphs]], colours)
+USUAL_PERPLEXITY = 30
 
 
 def maps_now(vectors: Mapping[str, Array], perplexity: float) -> dict[str, Map]:
@@ -48,29 +46,36 @@ def await_tsne(drawn: Sequence[Map], perplexity: float) -> None:
         watch()
 
 
-def points_table(drawn: Mapping[str, Map], graphs: Array, colouring: Colouring) -> pd.DataFrame:
-    return pd.concat(
-        pd.DataFrame(each.points, columns=["x", "y"]).assign(
-            map=name, method="t-SNE" if each.is_tsne else "PCA", graph=graphs, colour=colouring.values
+def points_table(run: Run, drawn: Mapping[str, Map], graphs: Array, colouring: Colouring) -> Callable[[], pd.DataFrame]:
+    dataset = runs.dataset(run)
+
+    def table() -> pd.DataFrame:
+        about = {"graph": graphs, "name": [dataset.graphs[index].name for index in graphs]}
+        rows = pd.DataFrame(about).assign(**{f"colour: {colouring.title}": colouring.values})
+        return pd.concat(
+            rows.assign(map=name, method="t-SNE" if each.is_tsne else "PCA", x=each.points[:, 0], y=each.points[:, 1])
+            for name, each in drawn.items()
         )
-        for name, each in drawn.items()
-    )
+
+    return table
 
 
 def place_on_maps(run: Run, fold: int, graph: Graph) -> None:
     """Where a graph from outside the dataset, already in its vocabulary, lands on every channel's map."""
-    graphs = maps.sample(np.arange(len(runs.dataset(run))))
+    dataset, target = runs.dataset(run), run.target
+    graphs = maps.sample(np.arange(len(dataset)))
     known = {name: channel for name, channel in channels.channels(run, fold).items() if channel.role != "view"}
     own = maps.channels_of(runs.model(run, fold).capsules([graph]).layers)
-    drawn = maps_now({name: channel.vectors[graphs] for name, channel in known.items()}, PERPLEXITY)
-    colouring = by_class(run, graphs)
-    figure = cells(
-        {name: each.points for name, each in drawn.items()},
-        colouring,
-        columns=7,
-        height=40 + 150 * -(-len(drawn) // 7),
-        newcomer={name: each.place(own[name].vectors[0]) for name, each in drawn.items()},
+    drawn = maps_now({name: channel.vectors[graphs] for name, channel in known.items()}, USUAL_PERPLEXITY)
+    colouring = by_target(target, dataset.targets[graphs], target.column_of(TARGET.optional(target.names)))
+    stars = {name: each.place(own[name].vectors[0]) for name, each in drawn.items()}
+    grid = partial(cells, {name: each.points for name, each in drawn.items()}, colouring, newcomer=stars)
+    chart(
+        grid(columns=7, height=40 + 150 * -(-len(drawn) // 7)),
+        points_table(run, drawn, graphs, colouring),
+        key="place-on-maps",
+        title=titled("On the maps", run, fold, graph=graph),
+        paper=lambda: grid(columns=4, height=60 + 190 * -(-len(drawn) // 4), whole_titles=True),
+        caption="Each dot is a graph of the dataset. The star sits among the five whose capsules are nearest to yours.",
     )
-    caption = "Each dot is a graph of the dataset. The star sits among the five whose capsules are nearest to yours."
-    chart(figure, lambda: points_table(drawn, graphs, colouring), key="place-on-maps", caption=caption)
-    await_tsne(list(drawn.values()), PERPLEXITY)
+    await_tsne(list(drawn.values()), USUAL_PERPLEXITY)

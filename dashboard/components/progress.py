@@ -9,8 +9,7 @@ from capsmodel.store.runs import Run
 @st.fragment(run_every=1)
 def wait_for_first_fold(run: Run) -> None:
     """A progress bar, which reloads the page as soon as the run has a finished fold or has stopped."""
-    state = status.state(run)
-    if state.finished or not state.active:
+    if not run.exists or (state := status.state(run)).finished or not state.active:
         st.rerun()
     fitting = [fold.done for fold in state.live if not fold.preparing]
     text = "Training the first fold" if fitting else "Preparing the graphs" if state.live else "Waiting for the worker"

@@ -1,47 +1,91 @@
-"""The predicted class and the capsule lengths behind it."""
+"""A prediction and the scores behind it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 
+import numpy as np
 import streamlit as st
 
 from capsmodel.arrays import Array
-from capsmodel.plots.palette import class_colour
+from capsmodel.data.targets import Target
+from capsmodel.plots.palette import CLASSES, MUTED, class_colour
 from dashboard.text import literal
 
-_ABOUT = "The longest class capsule is the prediction. Lengths run from 0 to 1, and are not probabilities."
+ROWS = 8
+_ABOUT = {
+    "classes": "The longest class capsule is the prediction. Lengths run from 0 to 1, and are not probabilities.",
+    "labels": "Each label has a capsule, whose length runs from 0 to 1. A length over 0.5 says yes.",
+    "numbers": "Each target has a capsule, from which its value is read.",
+}
 
 
 def verdict_card(
-    class_names: Sequence[str], lengths: Array, *, truth: int | None = None, note: str = "", before: Array | None = None
+    target: Target,
+    scores: Array,
+    column: int | None = None,
+    *,
+    truth: Array | None = None,
+    note: str = "",
+    before: Array | None = None,
+    intervals: Mapping[str, tuple[float, float] | None] | None = None,
 ) -> None:
-    """`truth` is the known class, `note` Markdown such as "9 of 10 folds agree", `before` earlier lengths."""
-    predicted = int(lengths.argmax())
-    with st.card("Prediction", help=_ABOUT, height="content") as card:
-        if truth == predicted:
+    """`truth` is the graph's row of the targets, `note` is Markdown, and `before` are earlier scores."""
+    column = target.wanted if column is None else column
+    error = np.nan if truth is None else target.errors(scores[None], truth[None])[0, column]
+    with st.card("Prediction", help=_ABOUT[target.kind], height="content") as card:
+        if not target.continuous and error == 0:
             card.header_extras.badge("Correct", icon=":material/check:", color="green")
-        elif truth is not None:
+        elif not target.continuous and error > 0:
             card.header_extras.badge("Mistake", icon=":material/close:", color="red")
-        name = f'<i style="background:{class_colour(predicted)}"></i>{escape(class_names[predicted])}'
-        st.html(f'<div class="verdict-name">{name}</div>')
-        length_bars(class_names, lengths, before)
-        facts = [] if truth is None else [f"True class: **{literal(class_names[truth])}**"]
+        st.html(f'<div class="verdict-name">{_headline(target, scores, column, before)}</div>')
+        if len(scores) > 1 or not target.continuous:
+            score_bars(target, scores, column, before)
+        facts = [] if truth is None else [literal_truth(target, truth, column)]
+        if target.continuous and np.isfinite(error):
+            facts.append(f"error {error:+.3g}")
+        if ends := (intervals or {}).get(target.names[column]):
+            low, high = target.verdicts(np.array(ends)[:, None], 0)
+            facts.append(f"90% interval {low} to {high}")
         if line := " · ".join(filter(None, [*facts, note])):
             st.caption(line)
 
 
-def length_bars(class_names: Sequence[str], lengths: Array, before: Array | None = None) -> None:
-    """The eight longest class capsules, in class order."""
-    shown = sorted((-lengths).argsort()[:8].tolist())
-    earlier = ["" if before is None else f"{before[k]:.2f} → " for k in range(len(lengths))]
-    bars([(class_names[k], lengths[k], class_colour(k), f"{earlier[k]}{lengths[k]:.2f}") for k in shown])
+def literal_truth(target: Target, truth: Array, column: int) -> str:
+    """Markdown for what is known of a graph."""
+    (text,) = target.truths(truth[None], column)
+    return f"{'True class' if target.exclusive else 'Measured'}: **{literal(text)}**" if text else "Not measured"
 
 
-def bars(rows: Sequence[tuple[str, float, str, str]]) -> None:
+def _headline(target: Target, scores: Array, column: int, before: Array | None) -> str:
+    (verdict,) = target.verdicts(scores[None], column)
+    if target.exclusive:
+        return f'<i style="background:{class_colour(int(scores.argmax()))}"></i>{escape(verdict)}'
+    earlier = "" if before is None else f"{target.verdicts(before[None], column)[0]} → "
+    return f"{earlier}{verdict} <small>{escape(target.names[column])}</small>"
+
+
+def score_bars(target: Target, scores: Array, column: int, before: Array | None = None) -> None:
+    """In their own order: the highest scores, or the first numbers, and always that of `column`. Numbers get no bar."""
+
+    def text(values: Array, k: int) -> str:
+        return target.verdicts(values[None], k)[0] if target.continuous else f"{values[k]:.2f}"
+
+    order = list(range(len(scores))) if target.continuous else (-scores).argsort().tolist()
+    rows = []
+    for k in sorted(list(dict.fromkeys(order if target.exclusive else [column, *order]))[:ROWS]):
+        colour = class_colour(k) if target.exclusive else CLASSES[1] if k == column else MUTED
+        figure = " → ".join(text(values, k) for values in (before, scores) if values is not None)
+        rows.append((target.names[k], None if target.continuous else float(scores[k]), colour, figure))
+    bars(rows)
+
+
+def bars(rows: Sequence[tuple[str, float | None, str, str]]) -> None:
     """A small bar chart. A row is a name, a share of the full width, a colour and the figure to print."""
-    cells = "".join(
-        f'<span>{escape(name)}</span><div class="track"><div style="width:{share:.1%};background:{colour}"></div></div>'
-        f"<span>{escape(figure)}</span>"
-        for name, share, colour, figure in rows
-    )
-    st.html(f'<div class="bars">{cells}</div>')
+
+    def track(share: float | None, colour: str) -> str:
+        if share is None:
+            return "<div></div>"
+        return f'<div class="track"><div style="width:{share:.1%};background:{colour}"></div></div>'
+
+    cells = (f"<span>{escape(name)}</span>{track(*bar)}<span>{escape(figure)}</span>" for name, *bar, figure in rows)
+    st.html(f'<div class="bars">{"".join(cells)}</div>')

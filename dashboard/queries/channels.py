@@ -1,10 +1,15 @@
 """A fold's capsule channels, and what is known of each."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
+from capsmodel import store
+from capsmodel.arrays import Array
 from capsmodel.explain import channels as analysis
 from capsmodel.explain import faithfulness, maps
+from capsmodel.explain.faithfulness import Claim
 from capsmodel.explain.maps import Atlas, Channel
 from capsmodel.store.runs import Run
 from dashboard.queries import runs
@@ -15,7 +20,7 @@ ABLATION_GRAPHS = 1000
 
 @st.cache_resource(show_spinner=False)
 def atlas() -> Atlas:
-    return Atlas()
+    return Atlas(store.cache("maps"))
 
 
 @st.cache_resource(max_entries=8, show_spinner=False, hash_funcs=runs.BY_RUN)
@@ -34,15 +39,25 @@ def flags(run: Run, fold: int) -> dict[str, str]:
 
 
 @st.cache_resource(max_entries=256, show_spinner="Scoring held-out graphs…", hash_funcs=runs.BY_RUN)
-def accuracy_without(run: Run, fold: int, silenced: tuple[int, ...]) -> float:
-    graphs = maps.sample(analysis.held_out(run.folds[fold]), ABLATION_GRAPHS)
-    return analysis.accuracy_without(runs.model(run, fold), runs.dataset(run), graphs, silenced)
+def score_without(run: Run, fold: int, column: int, silenced: tuple[int, ...]) -> float:
+    """The run's metric on held-out graphs: over all classes, or for one label or number."""
+    dataset, chosen = runs.dataset(run), maps.sample(analysis.held_out(run.folds[fold]), ABLATION_GRAPHS)
+    scores = runs.model(run, fold).capsules([dataset.graphs[index] for index in chosen], silenced).lengths
+    if run.target.exclusive:
+        return run.target.metric.measure(scores, dataset.targets[chosen])
+    return run.target.metric.measure(scores[:, [column]], dataset.targets[chosen][:, [column]])
+
+
+def claim(run: Run, fold: int, column: int, scores: Array) -> Claim:
+    return Claim.of(run.target, scores, column, run.target.floor(runs.dataset(run).targets[run.parts(fold).train]))
 
 
 @st.cache_resource(max_entries=40, show_spinner="Deleting nodes from test graphs…", hash_funcs=runs.BY_RUN)
-def deletion_curves(run: Run, fold: int) -> pd.DataFrame:
+def deletion_curves(run: Run, fold: int, column: int) -> pd.DataFrame:
     """This fold's part of the run's curves."""
     chosen = maps.sample(run.folds[fold].test, max(1, DELETION_GRAPHS // run.fold_count))
-    graphs = runs.dataset(run).graphs
-    curves = faithfulness.deletion_curves(runs.model(run, fold), [graphs[index] for index in chosen])
-    return curves.assign(graph=chosen[curves["graph"]], fold=fold + 1)
+    graphs = [runs.dataset(run).graphs[index] for index in chosen]
+    curves = faithfulness.deletion_curves(runs.model(run, fold), graphs, partial(claim, run, fold, column))
+    return curves.assign(
+        graph=chosen[curves["graph"]], name=[graphs[row].name for row in curves["graph"]], fold=fold + 1
+    )

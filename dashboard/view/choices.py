@@ -6,7 +6,7 @@ Options are values, or values with their titles. The URL holds `str(value)`, and
 import re
 import zlib
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -25,7 +25,10 @@ class Choice(Param):
     """Where the URL is silent: what has followed the user, else the `default`, else the first option.
 
     A default that depends on the data is given to the control. `gone` is the message for a link to something else.
+    A choice that `adapts` goes back to its default where the user's change of another control takes its option away.
     """
+
+    adapts: bool = field(default=False, kw_only=True)
 
     def among(self, options: Collection[T], default: T | None = None, gone: str = "") -> T:
         """The chosen one of `options`, without a control."""
@@ -43,7 +46,9 @@ class Choice(Param):
         if (asked := self.asked) is None:
             return None
         if (value := _named(asked, options)) is None:
-            self.gone(gone)
+            if not (self.adapts and address.visit().moved):
+                self.gone(gone)
+            self.set(None)
         return value
 
     def selectbox(self, label: str, options: Collection[T], default: T | None = None, **look: Any) -> T:
@@ -72,7 +77,7 @@ class Choice(Param):
         key = self._key(ticked, f"-table-{zlib.crc32(repr(values).encode())}", lambda state: state.selection.rows)
 
         def changed() -> None:
-            rows = st.session_state[key].selection.rows
+            rows, address.visit().moved = st.session_state[key].selection.rows, True
             self.set(values[rows[0]] if rows else None)
             address.redraw_page()
 
@@ -155,7 +160,7 @@ def _by_title(options: Collection[T]) -> dict[str, T]:
 def tabs(views: Mapping[str, Callable[[], object]], name: str = "tab") -> None:
     """A tab for each view, with `tab=what-if` in the URL for "What if". Only the open one is called."""
     slugs = {title: re.sub(r"\W+", "-", title.lower()) for title in views}
-    param = Choice(name, next(iter(slugs.values())))
+    param = Choice(name, next(iter(slugs.values())), adapts=True)
     slug = param.among(slugs.values())
     title = next(title for title in views if slugs[title] == slug)
     tie = param._tie(title, None, slugs.get)

@@ -94,6 +94,7 @@ class Param:
         key = self._key(shown)
 
         def changed() -> None:
+            address.visit().moved = True
             self.set(value := decode(st.session_state[key]))
             if on_change:
                 on_change(value)

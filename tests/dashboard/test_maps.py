@@ -2,7 +2,7 @@ import re
 
 import numpy as np
 
-from capsmodel.plots.charts.maps import Colouring, cells, enlarged
+from capsmodel.plots.charts.maps import FAINT, Colouring, cells, enlarged
 
 POINTS = np.column_stack([np.arange(101), np.arange(101) % 2]).astype(np.float32)
 CLASSES = Colouring("Class", np.where(POINTS[:, 1], "odd", "even"), {"even": "blue", "odd": "orange"})
@@ -35,3 +35,11 @@ def test_a_statistic_runs_through_the_scale_and_a_constant_one_has_one_colour():
     shades = colours(np.arange(101.0))
     assert (len(shades), shades[0], shades[-1]) == (101, "rgb(106, 61, 154)", "rgb(216, 210, 25)")
     assert len(set(colours(np.ones(101)))) == 1
+
+
+def test_unmeasured_graphs_are_faint_and_errors_have_zero_in_the_middle():
+    errors = Colouring("Error", np.where(np.arange(101) < 10, np.nan, np.arange(101) - 30.0), signed=True)
+    figure = cells({"one": POINTS}, errors, columns=1, height=100)
+    assert list(dots(figure).values()).count(FAINT) == 10
+    (scale,) = (trace.marker for trace in figure.data if trace.marker.colorbar.title.text == "Error")
+    assert scale.cmin == -scale.cmax < -60

@@ -7,12 +7,15 @@ import pytest
 from capsmodel.data.dataset import Dataset
 from capsmodel.data.graph import Graph
 from capsmodel.data.splits import stratified_folds
+from capsmodel.data.targets import Classes, Numbers
 from capsmodel.explain import channels, faithfulness
+from capsmodel.explain.faithfulness import Claim
 from capsmodel.explain.maps import Channel
 
 RANDOM = np.random.default_rng(0)
 TARGETS = np.arange(600) % 3
 FOLD = stratified_folds(TARGETS, 0)[0]
+CLASSES = Classes(("oxygen", "other"))
 NOISE = RANDOM.standard_normal((600, 4))
 
 
@@ -32,16 +35,31 @@ class CountsOxygen:
         )
 
 
+def claim(target, mean=0):
+    return lambda scores: Claim.of(target, scores, 0, np.array([mean, 0]))
+
+
 def chain(labels):
     return Graph.from_pairs(len(labels), [(n, n + 1) for n in range(len(labels) - 1)], labels=tuple(labels))
 
 
+def sides(first, second):
+    return np.select([first == TARGETS, second == TARGETS], [0.0, 1.0], np.nan)
+
+
 def test_separation_is_for_the_chosen_pair_and_judged_on_held_out_graphs():
     vectors = NOISE + 10 * (TARGETS == 2)[:, None]
-    assert channels.separation(vectors, TARGETS, FOLD, (0, 2)) == 1
-    assert channels.separation(vectors, TARGETS, FOLD, (0, 1)) == pytest.approx(0.5, abs=0.15)
+    assert channels.separation(vectors, sides(0, 2), FOLD) == 1
+    assert channels.separation(vectors, sides(0, 1), FOLD) == pytest.approx(0.5, abs=0.15)
+    assert np.isnan(channels.separation(vectors, sides(0, 7), FOLD))
     vectors[channels.held_out(FOLD)] *= -1
-    assert channels.separation(vectors, TARGETS, FOLD, (0, 2)) == 0
+    assert channels.separation(vectors, sides(0, 2), FOLD) == 0
+
+
+def test_explained_variance_leaves_out_gaps_and_is_nothing_for_noise():
+    values = np.where(TARGETS == 0, np.nan, 100 + 3 * NOISE[:, 1])
+    assert channels.explained_variance(NOISE, values, FOLD) == pytest.approx(1, abs=1e-3)
+    assert channels.explained_variance(NOISE[::-1], values, FOLD) == pytest.approx(0, abs=0.1)
 
 
 def test_constant_channels_are_dead_and_rotated_ones_are_duplicates():
@@ -74,19 +92,25 @@ def test_class_distances():
 
 
 def test_the_strongest_neighbourhood_starts_at_its_centre():
-    assert channels.strongest_neighbourhood(CountsOxygen(), chain("CCCCOCC"), 0).node_ids == ("4", "3", "5", "2", "6")
+    assert channels.strongest_neighbourhood(CountsOxygen(), chain("CCCCOCC"), 0).tolist() == [4, 3, 5, 2, 6]
 
 
 def test_deleting_by_a_true_explanation_falls_fastest():
-    curves = faithfulness.deletion_curves(CountsOxygen(), [chain("OOCCCCCCCC")] * 20 + [chain("O")])
+    curves = faithfulness.deletion_curves(CountsOxygen(), [chain("OOCCCCCCCC")] * 20 + [chain("O")], claim(CLASSES))
     lead = curves[curves["graph"] < 20].groupby(["order", "deleted"])["lead"].mean()
     assert lead["Contributions", 0.0] == lead["Attention", 0.5] == 1.5
     assert lead["Contributions", 0.2] == -0.5 < lead["Random", 0.2] < 1.5
 
 
+@pytest.mark.parametrize(("mean", "leads"), [(0.5, [1.5, -0.5]), (3, [1, 1])])
+def test_a_number_is_undone_by_moving_it_to_the_training_mean_from_either_side(mean, leads):
+    curves = faithfulness.deletion_curves(CountsOxygen(), [chain("OOCCCCCCCC")], claim(Numbers(("O", "x")), mean))
+    assert curves.set_index(["order", "deleted"])["lead"]["Contributions"][[0.0, 0.2]].tolist() == leads
+
+
 def test_fold_agreement_is_the_overlap_of_the_top_nodes():
     traces = [CountsOxygen().trace(chain(labels)) for labels in ("OOCCCCCCCC", "OOCCCCCCCC", "OCCCCCCCCO")]
-    found = faithfulness.fold_agreement(traces, 0)
+    found = faithfulness.fold_agreement(traces, Claim(CLASSES, 0))
     assert found.overlap == pytest.approx(2 / 3)
     assert found.chance == 0.2
     np.testing.assert_allclose(found.picked_by[[0, 1, 2, 9]], [1, 2 / 3, 0, 1 / 3])

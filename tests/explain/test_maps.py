@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from sklearn.manifold import trustworthiness
 
-from capsmodel import workspace as files
 from capsmodel.explain import tsne
 from capsmodel.explain.maps import Atlas, Map, channels_of, sample
 from capsmodel.training.trace import CapsuleLayer
@@ -57,15 +56,15 @@ def test_few_points_one_dimension_and_repeats_give_a_finite_map(vectors):
     assert np.isfinite(points).all()
 
 
-def test_the_atlas_answers_with_pca_then_keeps_tsne_and_mends_a_damaged_cache():
-    assert not Atlas().maps([VECTORS[:50]], 30)[0].is_tsne
-    (ready,) = settled(Atlas(), [VECTORS])
+def test_the_atlas_answers_with_pca_then_keeps_tsne_and_mends_a_damaged_cache(tmp_path):
+    assert not Atlas(tmp_path).maps([VECTORS[:50]], 30)[0].is_tsne
+    (ready,) = settled(Atlas(tmp_path), [VECTORS])
     assert ready.is_tsne
-    np.testing.assert_array_equal(Atlas().maps([VECTORS], 30)[0].points, tsne.tsne(VECTORS))
-    assert not np.array_equal(settled(Atlas(), [VECTORS], 5)[0].points, ready.points)
-    for path in files.cache("maps").glob("*.safetensors"):
+    np.testing.assert_array_equal(Atlas(tmp_path).maps([VECTORS], 30)[0].points, tsne.tsne(VECTORS))
+    assert not np.array_equal(settled(Atlas(tmp_path), [VECTORS], 5)[0].points, ready.points)
+    for path in tmp_path.glob("*.safetensors"):
         path.write_bytes(b"cut")
-    np.testing.assert_array_equal(settled(Atlas(), [VECTORS])[0].points, ready.points)
+    np.testing.assert_array_equal(settled(Atlas(tmp_path), [VECTORS])[0].points, ready.points)
 
 
 def test_channels_are_the_joined_class_capsules_then_each_capsule():

@@ -45,7 +45,7 @@ def sweep_lines(decoded: pd.DataFrame, own: float) -> go.Figure:
     )
 
 
-def deletion_lines(curves: pd.DataFrame) -> go.Figure:
+def deletion_lines(curves: pd.DataFrame, lead_title: str) -> go.Figure:
     """The mean lead of the original prediction as nodes go, for each order of deletion."""
     figure = go.Figure()
     styles = (
@@ -59,7 +59,25 @@ def deletion_lines(curves: pd.DataFrame) -> go.Figure:
     return figure.update_layout(
         height=380,
         xaxis={"title": "Nodes deleted, most important first", "tickformat": ".0%"},
-        yaxis={"title": "Lead of the predicted class", "hoverformat": ".2f"},
+        yaxis={"title": chart_text(lead_title), "hoverformat": ".3g"},
         legend={"orientation": "h", "y": 1, "yanchor": "bottom"},
         hovermode="x unified",
+    )
+
+
+def effect_bars(effects: pd.Series, axis: str, colours: tuple[str, str]) -> go.Figure:
+    """A bar for each named edge. `colours` are for a positive and a negative effect."""
+    bars = go.Bar(
+        x=effects.to_numpy(),
+        y=list(range(len(effects))),
+        orientation="h",
+        marker_color=[colours[int(effect < 0)] for effect in effects],
+        hovertemplate="%{x:+.3g}<extra></extra>",
+    )
+    names = {"tickvals": list(range(len(effects))), "ticktext": [chart_text(name) for name in effects.index]}
+    return go.Figure(bars).update_layout(
+        height=420,
+        xaxis={"title": chart_text(axis), "zeroline": True},
+        yaxis={"autorange": "reversed", "showgrid": False, "zeroline": False, **names},
+        margin={"t": 8, "b": 8, "l": 8, "r": 8},
     )

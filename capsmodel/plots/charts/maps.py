@@ -4,6 +4,7 @@ Thousands of SVG markers take seconds to draw, and so does starting WebGL withou
 are one path of strokes without length, which `assets/page.css` gives round caps.
 """
 
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -18,38 +19,53 @@ from capsmodel.plots import palette
 from capsmodel.plots.text import chart_text
 
 CELL_POINTS = 400
+NOT_MEASURED, FAINT = "not measured", palette.faded(palette.MUTED, 0.3)
 _TITLE_LENGTH = 25
 _SHADES = 16  # of a continuous colouring
 _HIDDEN = {"visible": False, "fixedrange": True}
 _SCALE = ["#6a3d9a", "#21918c", "#d8d219"]  # after Viridis, and unlike the colours of two classes
+_SIGNED = [palette.CLASSES[0], "#a9aebf", palette.CLASSES[6]]
 _FRAME = {"color": palette.faded(palette.MUTED, 0.3), "width": 1}
 _LEGEND = {"orientation": "h", "y": 1, "yanchor": "bottom", "x": 0, "tracegroupgap": 0, "itemsizing": "constant"}
 
 
 @dataclass(frozen=True, eq=False)
 class Colouring:
-    """A value a point: a key of `colours`, or without those a number."""
+    """A value a point: a key of `colours`, or without those a number, which is NaN where there is none."""
 
     title: str
     values: Array
     colours: Mapping[str, str] | None = None
+    signed: bool = False  # numbers whose scale has 0 in the middle
 
     def markers(self, points: Array) -> Iterator[tuple[str, Array, dict[str, Any]]]:
         """A legend entry, the places in `points` that it covers, and their marker."""
         values = self.values[points]
         if self.colours is None:
-            low, high = np.quantile(self.values, [0.02, 0.98])
-            yield self.title, np.arange(len(points)), {"color": values, "colorscale": _SCALE, "cmin": low, "cmax": high}
+            if not (known := np.isfinite(values)).all():
+                yield NOT_MEASURED, np.flatnonzero(~known), {"color": FAINT}
+            if known.any():
+                yield self.title, np.flatnonzero(known), {"color": values[known], **self._scale()}
         for name, colour in (self.colours or {}).items():
             if (values == name).any():
                 yield name, np.flatnonzero(values == name), {"color": colour}
+
+    def _scale(self) -> dict[str, Any]:
+        low, high = np.nanquantile(self.values.astype(float), [0.02, 0.98])
+        if self.signed:
+            return {"colorscale": _SIGNED, "cmin": -max(-low, high), "cmax": max(-low, high)}
+        return {"colorscale": _SCALE, "cmin": low, "cmax": high}
+
+
+def _colour_bar(title: str) -> dict[str, Any]:
+    return {"title": {"text": chart_text(title), "side": "right"}, "thickness": 10, "len": 0.6}
 
 
 def _dots(points: Array, name: str, marker: Mapping[str, Any]) -> list[dict[str, Any]]:
     """Shapes that look like these markers, and hide with the legend entry `name`."""
     if "colorscale" in marker:
         places = np.digitize(marker["color"], np.linspace(marker["cmin"], marker["cmax"], _SHADES + 1)[1:-1])
-        colours = np.array(sample_colorscale(list(_SCALE), _SHADES))[places]
+        colours = np.array(sample_colorscale(list(marker["colorscale"]), _SHADES))[places]
     else:
         colours = np.full(len(points), marker["color"])
     return [
@@ -75,8 +91,8 @@ def enlarged(points: Array, colouring: Colouring, hover: Sequence[str], is_test:
             rows, first = part[places], name not in listed
             listed.add(name)
             marker |= {"size": size * scale, "symbol": symbol, "opacity": 0.8, "line": {"width": 0}}
-            if colouring.colours is None and first:
-                marker["colorbar"] = {"title": {"text": chart_text(name), "side": "right"}, "thickness": 10, "len": 0.6}
+            if "colorscale" in marker and first:
+                marker["colorbar"] = _colour_bar(name)
             if symbol == "circle":
                 dots += _dots(points[rows], name, marker)
                 marker["maxdisplayed"] = 1  # the others still answer to hover, click and lasso
@@ -91,7 +107,7 @@ def enlarged(points: Array, colouring: Colouring, hover: Sequence[str], is_test:
                 customdata=rows.astype(object),  # a numeric array would be packed, and lost to selections
                 hovertext=texts[rows],
                 hoverinfo="text",
-                showlegend=colouring.colours is not None and first,
+                showlegend="colorscale" not in marker and first,
             )
     axis = {"visible": False, "range": [-0.04, 1.04]}
     return figure.update_layout(height=440, xaxis=axis, yaxis=axis, legend=_LEGEND, dragmode=drag, shapes=dots)
@@ -105,8 +121,12 @@ def cells(
     height: int,
     chosen: str | None = None,
     newcomer: Mapping[str, Array] | None = None,
+    whole_titles: bool = False,
 ) -> go.Figure:
-    """Every map, thinned, in a cell of its own; a click's `customdata` is its cell. `newcomer` adds a star to each."""
+    """Every map, thinned, in a cell of its own; a click's `customdata` is its cell. `newcomer` adds a star to each.
+
+    A `chosen` map has a frame. It is shown elsewhere with the legend, which is then left out here.
+    """
     shown = sample(np.arange(len(colouring.values)), max(CELL_POINTS, 6000 // len(maps)))
     placed, stars, frames, titles = [], [], [], []
     for cell, (name, points) in enumerate(maps.items()):
@@ -118,13 +138,17 @@ def cells(
             stars.append(corner + (newcomer[name] - low) * stretch)
         line = {"color": palette.ACCENT, "width": 2} if name == chosen else _FRAME
         frames.append({"x0": left + 0.02, "x1": left + 0.98, "y0": bottom + 0.02, "y1": bottom + 0.98, "line": line})
-        title = chart_text(name if len(name) <= _TITLE_LENGTH else name[: _TITLE_LENGTH - 1] + "…")
+        short = name if len(name) <= _TITLE_LENGTH else name[: _TITLE_LENGTH - 1] + "…"
+        title = "<br>".join(map(chart_text, textwrap.wrap(name, _TITLE_LENGTH) if whole_titles else [short]))
         titles.append({"x": left + 0.5, "y": bottom + 0.87, "text": title, "showarrow": False, "font": {"size": 11}})
     figure, everywhere, dots = go.Figure(), np.concatenate(placed), []
     for name, rows, marker in colouring.markers(np.tile(shown, len(maps))):
         dots += _dots(everywhere[rows], name, marker | {"size": 3 if len(maps) > 6 else 4, "opacity": 0.7})
-        if colouring.colours is not None:
-            figure.add_scatter(x=[None], name=chart_text(name), legendgroup=name, mode="markers", marker=marker)
+        key = {"x": [None], "name": chart_text(name), "legendgroup": name, "mode": "markers"}
+        if "colorscale" not in marker:
+            figure.add_scatter(**key, marker=marker)
+        elif chosen is None:
+            figure.add_scatter(**key, marker=marker | {"color": [0], "colorbar": _colour_bar(name)}, showlegend=False)
     order = np.arange(len(maps))
     figure.add_scatter(
         x=order % columns + 0.5,

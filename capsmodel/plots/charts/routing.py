@@ -7,6 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from capsmodel.arrays import Array
+from capsmodel.data.targets import Target
 from capsmodel.plots import palette
 from capsmodel.plots.text import chart_text
 from capsmodel.training.trace import Trace
@@ -15,10 +16,15 @@ _ALONG = np.linspace(0, 1, 14)
 _WIDTHS = 8  # lines of about one width share a trace: a trace each would take seconds to draw
 
 
-def routing_flow(trace: Trace, class_names: Sequence[str], round_: int, chosen: int) -> go.Figure:
-    """Line width is the coupling, on one scale for all rounds. A capsule's `customdata` is its channel."""
-    couplings, classes = trace.rounds[round_], len(class_names)
-    middle, right = _heights(len(trace.voting_channels)), _heights(classes) * 0.6 + 0.2
+def routing_flow(trace: Trace, target: Target, column: int, round_: int, chosen: int) -> go.Figure:
+    """Line width is the coupling, on one scale for all rounds. A capsule's `customdata` is its channel.
+
+    Classes have their own colours. Of labels and numbers, only `column` has one.
+    """
+    couplings, classes = trace.rounds[round_], len(target.names)
+    middle, right = _heights(len(trace.voting_channels)), (_heights(classes) - 0.5) * min(1, 0.3 * classes) + 0.5
+    colours = [palette.CLASSES[1] if k == column else palette.MUTED for k in range(classes)]
+    colours = [palette.class_colour(k) for k in range(classes)] if target.exclusive else colours
     is_chosen = np.arange(len(middle)) == chosen
     figure = go.Figure()
     if couplings.to_voting is not None:
@@ -30,12 +36,13 @@ def routing_flow(trace: Trace, class_names: Sequence[str], round_: int, chosen: 
         figure.add_trace(
             _stops(0, left, _sources(trace, len(left)), "middle left", {"color": palette.MUTED, "size": 9})
         )
-    for target, colour in enumerate(map(palette.class_colour, range(classes))):
-        strength = couplings.to_classes * (np.arange(classes) == target)
+    for colour in dict.fromkeys(colours):
+        strength = couplings.to_classes * (np.array(colours) == colour)
         figure.add_traces(_lines(1, middle, right, strength * ~is_chosen[:, None], palette.faded(colour, 0.3)))
         figure.add_traces(_lines(1, middle, right, strength * is_chosen[:, None], colour))
-    ends = {"color": [palette.class_colour(k) for k in range(classes)], "size": 10 + 24 * trace.lengths, "opacity": 1}
-    figure.add_trace(_stops(2, right, class_names, "middle right", ends))
+    sizes = np.full(classes, 22.0) if target.continuous else 10 + 24 * trace.lengths
+    ends = {"color": colours, "size": sizes * min(1, 10 / classes), "opacity": 1}
+    figure.add_trace(_stops(2, right, target.names, "middle right", ends))
     figure.add_scatter(
         x=np.ones(len(middle)),
         y=middle,

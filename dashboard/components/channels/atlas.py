@@ -1,111 +1,136 @@
 """Every channel's map, with one enlarged."""
 
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
 import numpy as np
 import streamlit as st
 
 from capsmodel.arrays import Array
 from capsmodel.explain import maps
-from capsmodel.explain.maps import Channel
 from capsmodel.plots import palette
-from capsmodel.plots.charts.maps import Colouring, cells, enlarged
+from capsmodel.plots.charts.maps import FAINT, NOT_MEASURED, Colouring, cells, enlarged
+from capsmodel.plots.targets import by_target
 from capsmodel.store.runs import Run
-from dashboard import layout, selection
-from dashboard.components.channels.choices import channel_picker, graph_gallery
+from dashboard import layout, view
+from dashboard.components.channels.choices import capsule_channels, graph_gallery
 from dashboard.components.chart import chart
-from dashboard.components.graph_picker import graph_titles
-from dashboard.components.maps import PERPLEXITY, await_tsne, by_class, maps_now, points_table
+from dashboard.components.graph_picker import errors, graph_titles, truths
+from dashboard.components.maps import USUAL_PERPLEXITY, await_tsne, maps_now, points_table
+from dashboard.components.run_picker import CHANNEL, FOLD, RUN
+from dashboard.export import titled
 from dashboard.queries import channels, runs
 
 LASSO_TILES = 24
+COLOUR_BY = view.Choice("by", adapts=True)
+CLASSES = view.Choices("classes", within=RUN)
+PERPLEXITY = view.Choice("perplexity", default=USUAL_PERPLEXITY)
+POINTER = view.Choice("pointer", default="click")
+LASSO = view.Choices("lasso", within=(RUN, FOLD, CHANNEL, CLASSES, PERPLEXITY, POINTER))  # the graphs that are drawn
+CAUGHT = view.Number("caught", 0, 0, within=LASSO)  # how many were inside it
 _COLUMNS = 4
-_PLAIN_COLOURINGS = ("Class", "Mistakes", "Split")
+_PERPLEXITY = "About how many neighbours t-SNE keeps near each graph. Low values show fine clusters."
 
 
-def atlas(run: Run, fold: int) -> None:
-    known = {name: channel for name, channel in channels.channels(run, fold).items() if channel.role != "view"}
-    classes = range(len(run.class_names))
+def atlas(run: Run, fold: int, column: int) -> None:
+    known, colourings = capsule_channels(run, fold), _colourings(run, fold, column)
+    graphs, wanted = np.arange(run.graphs), []
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        channel = channel_picker(known)
-        colour_by = st.selectbox("Colour by", [*_PLAIN_COLOURINGS, *channels.statistics(run)], width=160)
-        wanted = st.multiselect(
-            "Classes", classes, format_func=run.class_names.__getitem__, placeholder="All classes", width=300
-        )
-        perplexity = st.selectbox(
-            "Perplexity",
-            [5, 10, 20, PERPLEXITY, 50, 100],
-            index=3,
-            width=110,
-            help="About how many neighbours t-SNE keeps near each graph. Low values show fine clusters.",
-        )
-        tool = st.segmented_control("Pointer", ["Click", "Lasso"], default="Click", required=True)
-    graphs = maps.sample(np.flatnonzero(np.isin(runs.dataset(run).targets, wanted or classes)))
+        chosen = CHANNEL.selectbox("Channel", list(known), width=260)
+        colour_by = COLOUR_BY.selectbox("Colour by", list(colourings), width=160)
+        if run.target.exclusive:
+            wanted = CLASSES.multiselect("Classes", run.target.names, placeholder="All classes", width=300)
+        perplexity = PERPLEXITY.selectbox("Perplexity", [5, 10, 20, 30, 50, 100], width=110, help=_PERPLEXITY)
+        lasso = POINTER.segmented("Pointer", {"click": "Click", "lasso": "Lasso"}) == "lasso"
+    graphs = maps.sample(graphs[np.isin(truths(run, column), wanted)] if wanted else graphs)
     if not len(graphs):
         layout.empty_state("No graph has these classes", "Choose others above.")
-    drawn = maps_now({name: known[name].vectors[graphs] for name in (channel.name, *known)}, perplexity)
-    colouring = _colouring(run, fold, graphs, colour_by)
+    drawn = maps_now({name: known[name].vectors[graphs] for name in (chosen, *known)}, perplexity)
+    colouring = colourings[colour_by](graphs)
 
     left, right = st.columns([6, 5])
     with left:
-        picked = _enlarged(run, fold, channel, drawn[channel.name], graphs, colouring, lasso=tool == "Lasso")
+        _enlarged(run, fold, column, chosen, drawn[chosen], graphs, colouring, lasso)
     with right:
         names = list(known)
-
-        def enlarge() -> None:
-            for point in st.session_state["all-maps"].selection.points[:1]:
-                selection.choose(channel=names[point["customdata"]])
-
         columns = _COLUMNS if len(names) <= 20 else _COLUMNS + 1
-        points = {name: drawn[name].points for name in names}
+        grid = partial(cells, {name: drawn[name].points for name in names}, colouring, columns=columns)
         chart(
-            cells(points, colouring, columns=columns, height=max(440, 80 * len(names) // columns), chosen=channel.name),
-            lambda: points_table(drawn, graphs, colouring),
+            grid(height=max(440, 80 * len(names) // columns), chosen=chosen),
+            points_table(run, drawn, graphs, colouring),
             key="all-maps",
+            title=titled("Maps of all channels", run, fold),
+            paper=lambda: grid(height=60 + 190 * -(-len(names) // columns), whole_titles=True),
             caption="Every channel of this fold. Click a map to enlarge it.",
-            on_select=enlarge,
-            selection_mode="points",
+            **view.on_point("all-maps", lambda point: CHANNEL.set(names[point["customdata"]])),
         )
     await_tsne(list(drawn.values()), perplexity)
-    if len(picked) and tool == "Click":
-        selection.go("inspect", graph=picked[0])
-    if len(picked):
-        caption = f"{min(len(picked), LASSO_TILES)} of the {len(picked):,} graphs in the lasso. Click one to open it."
-        graph_gallery(run, fold, maps.sample(picked, LASSO_TILES), key="lasso", caption=caption)
+    if lasso and (picked := LASSO.among(range(run.graphs))):
+        caption = f"{len(picked)} of the {max(CAUGHT.get(), len(picked)):,} graphs in the lasso. Click one to open it."
+        title = titled(f"A region of the map of {chosen}", run, fold)
+        graph_gallery(run, fold, column, np.array(picked[:LASSO_TILES]), key="lasso", title=title, caption=caption)
 
 
 def _enlarged(
-    run: Run, fold: int, channel: Channel, drawn: maps.Map, graphs: Array, colouring: Colouring, lasso: bool
-) -> Array:
-    """Returns the graphs that are picked on it."""
+    run: Run, fold: int, column: int, name: str, drawn: maps.Map, graphs: Array, colouring: Colouring, lasso: bool
+) -> None:
+    def catch() -> None:
+        caught = np.sort(graphs[[point["customdata"] for point in st.session_state["lasso-map"].selection.points]])
+        LASSO.set(maps.sample(caught, LASSO_TILES).tolist() or None)
+        CAUGHT.set(len(caught))
+
+    def inspect(point: Mapping[str, Any]) -> None:
+        layout.go("inspect", graph=graphs[point["customdata"]])
+
     splits = runs.splits(run, fold)
-    hover = [f"{title} · {splits[graph]}" for graph, title in graph_titles(run, fold, graphs.tolist()).items()]
+    hover = [f"{title} · {splits[graph]}" for graph, title in graph_titles(run, fold, column, graphs.tolist()).items()]
+    method = "t-SNE" if drawn.is_tsne else "PCA"
     caption = (
-        f"{'t-SNE' if drawn.is_tsne else 'PCA'} of {len(graphs):,} graphs; diamonds are test graphs. Neighbours have "
-        "similar capsules, but long distances mean little. "
+        f"{method} of {len(graphs):,} graphs; diamonds are test graphs. Neighbours have similar capsules, but long "
+        "distances mean little. "
         + ("Draw around a region to see its graphs below." if lasso else "Click a point to open its graph.")
     )
-    event = chart(
+    chart(
         enlarged(drawn.points, colouring, hover, splits[graphs] == "test", "lasso" if lasso else "pan"),
-        lambda: points_table({channel.name: drawn}, graphs, colouring),
+        points_table(run, {name: drawn}, graphs, colouring),
         key="lasso-map" if lasso else "map",
+        title=titled(f"{method} map of {name}, with test graphs as diamonds", run, fold),
         caption=caption,
-        on_select="rerun",
-        selection_mode=["lasso", "box"] if lasso else "points",
+        **({"on_select": catch, "selection_mode": ["lasso", "box"]} if lasso else view.on_point("map", inspect)),
     )
-    return graphs[[point["customdata"] for point in event.selection.points if point["customdata"] < len(graphs)]]
 
 
-def _colouring(run: Run, fold: int, graphs: Array, title: str) -> Colouring:
-    if title == "Class":
-        return by_class(run, graphs)
-    if title == "Mistakes":
-        wrong = (runs.result(run, fold).predictions != runs.dataset(run).targets)[graphs]
-        return Colouring(title, np.where(wrong, "Wrong", "Right"), {"Right": palette.MUTED, "Wrong": palette.WRONG})
-    if title == "Split":
-        colours = {
-            "unused": "#c8cad4",
-            "train": palette.MUTED,
-            "validation": palette.CLASSES[4],
-            "test": palette.ACCENT,
-        }
-        return Colouring(title, runs.splits(run, fold)[graphs], colours)
-    return Colouring(title, channels.statistics(run)[title].to_numpy()[graphs])
+def _colourings(run: Run, fold: int, column: int) -> dict[str, Callable[[Array], Colouring]]:
+    """By title: what colours any of the dataset's graphs."""
+    target, statistics = run.target, channels.statistics(run)
+    name = target.names[column]
+
+    def measured(graphs: Array) -> Colouring:
+        return by_target(target, runs.dataset(run).targets[graphs], column)
+
+    def predicted(graphs: Array) -> Colouring:
+        title = f"Predicted {name}" if target.continuous else f"Score for {name}"
+        return Colouring(title, runs.result(run, fold).scores[graphs, column])
+
+    def error(graphs: Array) -> Colouring:
+        return Colouring(f"Predicted less measured {name}", errors(run, fold, column)[graphs], signed=True)
+
+    def mistakes(graphs: Array) -> Colouring:
+        wrong = errors(run, fold, column)[graphs]
+        colours = {NOT_MEASURED: FAINT, "Right": palette.MUTED, "Wrong": palette.WRONG}
+        return Colouring("Mistakes", np.select([wrong > 0, wrong == 0], ["Wrong", "Right"], NOT_MEASURED), colours)
+
+    def split(graphs: Array) -> Colouring:
+        colours = {"unused": FAINT, "train": palette.MUTED, "validation": palette.CLASSES[4], "test": palette.ACCENT}
+        return Colouring("Split", runs.splits(run, fold)[graphs], colours)
+
+    def statistic(title: str, graphs: Array) -> Colouring:
+        return Colouring(title, statistics[title].to_numpy()[graphs])
+
+    return {
+        **({"Class": measured} if target.exclusive else {"Measured": measured, "Predicted": predicted}),
+        **({"Error": error} if target.continuous else {"Mistakes": mistakes}),
+        "Split": split,
+        **{title: partial(statistic, title) for title in statistics},
+    }

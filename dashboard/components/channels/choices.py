@@ -1,27 +1,32 @@
 """Choosing a channel or a graph, on any tab."""
 
-from collections.abc import Mapping
-
 from capsmodel.arrays import Array
 from capsmodel.explain.maps import Channel
-from capsmodel.plots import palette
+from capsmodel.plots.targets import by_target
 from capsmodel.store.runs import Run
-from dashboard import selection
+from dashboard import layout
 from dashboard.components.gallery import Tile, gallery
 from dashboard.components.graph_picker import graph_titles
-from dashboard.queries import runs
+from dashboard.queries import channels, runs
 
 
-def channel_picker(offered: Mapping[str, Channel]) -> Channel:
-    return offered[selection.picker("channel", "Channel", {name: name for name in offered}, width=260)]
+def capsule_channels(run: Run, fold: int) -> dict[str, Channel]:
+    return {name: channel for name, channel in channels.channels(run, fold).items() if channel.role != "view"}
 
 
-def graph_gallery(run: Run, fold: int, graphs: Array, *, key: str, caption: str) -> None:
+def dot_colours(run: Run, column: int, graphs: Array) -> list[str | None]:
+    """The colours of these graphs' classes or labels. Numbers have none."""
+    colouring = by_target(run.target, runs.dataset(run).targets[graphs], column)
+    return [(colouring.colours or {}).get(value) for value in colouring.values]
+
+
+def graph_gallery(run: Run, fold: int, column: int, graphs: Array, *, key: str, title: str, caption: str) -> None:
     """Pictures of the dataset's graphs that open in Inspect."""
     dataset, splits = runs.dataset(run), runs.splits(run, fold)
+    titles, colours = graph_titles(run, fold, column, graphs.tolist()), dot_colours(run, column, graphs)
     tiles = [
-        Tile(dataset.graphs[index], title, f"{splits[index]} graph", palette.class_colour(dataset.targets[index]))
-        for index, title in graph_titles(run, fold, graphs.tolist()).items()
+        Tile(dataset.graphs[index], name, f"{splits[index]} graph", colour, names=dataset.node_names)
+        for (index, name), colour in zip(titles.items(), colours, strict=True)
     ]
-    if (clicked := gallery(tiles, key=key, caption=caption, clickable=True)) is not None:
-        selection.go("inspect", graph=graphs[clicked])
+    if (clicked := gallery(tiles, key=key, title=title, caption=caption, clickable=True)) is not None:
+        layout.go("inspect", graph=graphs[clicked])

@@ -35,7 +35,7 @@ def judgement(run: Run, fold: int, prediction: Prediction) -> None:
 
     def verdict() -> None:
         note = f"{prediction.agreeing} of {len(prediction.fold_lengths)} folds agree · explained by fold {fold + 1}"
-        verdict_card(run.class_names, prediction.lengths, note=note)
+        verdict_card(run.target, prediction.lengths, note=note)
         if prediction.warnings:
             st.warning("\n\n".join(map(literal, prediction.warnings)), icon=":material/warning:")
         if graph.edge_labels is None and node_kind(labels_of([graph])).endswith("atoms"):

@@ -2,17 +2,44 @@
 
 from dataclasses import dataclass
 
-import streamlit as st
+import numpy as np
 
+from capsmodel.arrays import Array
 from capsmodel.plots import palette
 from capsmodel.plots.drawing.shading import Shading, relative, signed
-from capsmodel.training.trace import Trace
-from dashboard import selection
+from capsmodel.plots.targets import arguing
+from dashboard import view
+from dashboard.components.run_picker import CHANNEL, RUN
+from dashboard.queries import channels
 from dashboard.queries.traces import Explained
 from dashboard.text import literal
 
-CONTRIBUTIONS = "Contributions"
+FLAT = 0.2  # a node measure is flat where no node is further than this from the uniform share
 _MEAN = "Mean of all channels"
+COLOUR = view.Choice("colour", default="weights")
+ATTENTION = view.Choice("attention", default=_MEAN, within=RUN)
+FOR = view.Choice("for", default="", within=RUN)
+
+
+def is_flat(shares: Array) -> bool:
+    """`shares` (N, ...) sum to 1 over the nodes."""
+    return bool(np.abs(shares * len(shares) - 1).max() <= FLAT)
+
+
+def weights_shading(title: str, shares: Array, flat: bool) -> Shading:
+    """Flat weights get a scale from none to twice the uniform share, on which their noise does not show."""
+    return relative(title, shares, 2.0 if flat else None)
+
+
+def weights_caption(subject: Explained, shares: Array) -> str:
+    measure, multiples = subject.trace.measure, shares * len(shares)
+    about = f"{literal(measure.about)} 1× is the uniform share."
+    if not is_flat(shares):
+        return about
+    return (
+        f"**{literal(measure.name)} is flat here:** every node has between {multiples.min():.2f}× and "
+        f"{multiples.max():.2f}×, so it singles out none. Contributions say more. {about}"
+    )
 
 
 @dataclass(frozen=True)
@@ -22,71 +49,81 @@ class Looking:
     channel: int | None = None
 
     def shading(self, subject: Explained) -> Shading:
-        measure = subject.trace.measure
-        if self.channel is None:
-            return relative(measure.name, measure.values.mean(axis=1))
-        return relative(f"{measure.name}, {measure.channels[self.channel]}", measure.values[:, self.channel])
+        measure, shares = subject.trace.measure, self._shares(subject)
+        title = measure.name if self.channel is None else f"{measure.name}, {measure.channels[self.channel]}"
+        return weights_shading(title, shares, is_flat(shares))
 
     def caption(self, subject: Explained) -> str:
-        return f"{literal(subject.trace.measure.about)} 1× is the uniform share."
+        return weights_caption(subject, self._shares(subject))
+
+    def name(self, subject: Explained) -> str:
+        return self.shading(subject).title
+
+    def _shares(self, subject: Explained) -> Array:
+        values = subject.trace.measure.values
+        return values.mean(axis=1) if self.channel is None else values[:, self.channel]
 
 
 @dataclass(frozen=True)
 class Arguing:
-    """Contributions to one class, or to its lead over a `rival`."""
+    """Contributions to one score, or to a class's lead over a `rival`."""
 
-    target: int
+    column: int
     rival: int | None = None
 
-    def shading(self, subject: Explained) -> Shading:
-        names, shares = subject.run.class_names, subject.trace.contributions
-        colour = palette.class_colour(self.target)
+    def of(self, parts: Array) -> Array:
+        """From (..., K) to (...)."""
+        return parts[..., self.column] - (0 if self.rival is None else parts[..., self.rival])
+
+    def shading(self, subject: Explained, parts: Array | None = None) -> Shading:
+        """By `parts` (N, K), which are usually the contributions."""
+        names, values = subject.target.names, self.of(subject.trace.contributions if parts is None else parts)
         if self.rival is None:
-            return signed(f"Against ← → for {names[self.target]}", shares[:, self.target], colour)
-        title = f"For {names[self.rival]} ← → for {names[self.target]}"
-        return signed(title, shares[:, self.target] - shares[:, self.rival], colour, palette.class_colour(self.rival))
+            return arguing(subject.target, values, self.column)
+        title = f"For {names[self.rival]} ← → for {names[self.column]}"
+        return signed(title, values, palette.class_colour(self.column), palette.class_colour(self.rival))
+
+    def whole(self, subject: Explained) -> str:
+        """What the parts add up to."""
+        target = subject.target
+        if self.rival is not None:
+            return f"the lead of {target.names[self.column]} over {target.names[self.rival]}"
+        return f"the {'predicted' if target.continuous else 'score for'} {target.names[self.column]}"
+
+    def name(self, subject: Explained) -> str:
+        return f"Contributions to {self.whole(subject)}"
 
     def caption(self, subject: Explained) -> str:
-        trace = subject.trace
-        total, padding = (
-            parts[self.target] - (0 if self.rival is None else parts[self.rival])
-            for parts in (trace.contributions.sum(axis=0), trace.remainder)
+        trace, continuous = subject.trace, subject.target.continuous
+        total, rest = float(self.of(trace.contributions).sum()), float(self.of(trace.remainder))
+        digits, others = (".4g", "the model's offset") if continuous else (".2f", "the padding")
+        summed = (
+            f"The nodes ({total:+{digits}}) and {others} ({rest:+{digits}})" if trace.remainder.any() else "The nodes"
         )
-        whole = "the capsule's length" if self.rival is None else "the gap between the two lengths"
-        summed = f"The nodes ({total:+.2f}) and the padding ({padding:+.2f})" if trace.remainder.any() else "The nodes"
-        return f"{summed} sum to **{total + padding:.2f}**, {whole}. {literal(trace.contributions_about)}"
+        whole = literal(self.whole(subject))
+        return f"{summed} sum to **{total + rest:{digits}}**, {whole}. {literal(trace.contributions_about)}"
 
 
-def colouring_picker(subject: Explained, key: str) -> Looking | Arguing:
-    """Two controls, for a horizontal container."""
-    name, names = subject.trace.measure.name, subject.run.class_names
-    kind = st.segmented_control(
-        "Colour nodes by",
-        [False, True],
-        format_func=lambda signed: CONTRIBUTIONS if signed else literal(name),
-        default=False,
-        required=True,
-        key=f"{key}-signed",
-        label_visibility="collapsed",
-        persist_state="session",
-    )
-    if not kind:
-        return Looking(_channel(subject.trace))
-    target = st.selectbox(
-        "Class",
-        [-1, *range(len(names))],
-        format_func=lambda k: "Prediction against runner-up" if k < 0 else f"For or against {names[k]}",
-        key=f"{key}-class",
-        label_visibility="collapsed",
-        width=250,
-    )
-    return Arguing(*subject.rivals) if target < 0 else Arguing(target)
+def colouring_picker(subject: Explained) -> Looking | Arguing:
+    """One or two controls, for a horizontal container."""
+    measure, names = subject.trace.measure, subject.target.names
+    kinds = {"weights": measure.name, "contributions": "Contributions"}
+    if COLOUR.segmented("Colour nodes by", kinds, label_visibility="collapsed") == "weights":
+        if len(measure.channels) == 1:
+            return Looking()
+        chosen = ATTENTION.selectbox("Channel", [_MEAN, *measure.channels], label_visibility="collapsed", width=250)
+        return Looking(None if chosen == _MEAN else measure.channels.index(chosen))
+    if not subject.target.exclusive:
+        return Arguing(*subject.question)
+    titles = {"": "Prediction against runner-up"} | {name: f"For or against {name}" for name in names}
+    chosen = FOR.selectbox("Class", titles, label_visibility="collapsed", width=250)
+    return Arguing(names.index(chosen)) if chosen else Arguing(*subject.question)
 
 
-def _channel(trace: Trace) -> int | None:
-    channels = trace.measure.channels
-    if len(channels) == 1:
-        return None
-    titles = {name: name for name in (_MEAN, *channels)}
-    chosen = selection.picker("channel", "Channel", titles, label_visibility="collapsed", width=250)
-    return None if chosen == _MEAN else channels.index(chosen)
+def take_attention_from_channel(subject: Explained) -> None:
+    """Links may name a channel of the node measure as `channel`, which otherwise names a capsule."""
+    if (asked := CHANNEL.asked) in (_MEAN, *subject.trace.measure.channels):
+        ATTENTION.set(asked)
+        CHANNEL.set(None)
+    elif asked is not None:
+        CHANNEL.optional(channels.channels(subject.run, subject.fold))

@@ -6,39 +6,42 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from capsmodel.plots.drawing.scene import node_name
+from capsmodel.plots.drawing.figure import node_name
 from capsmodel.plots.drawing.shading import Shading
 from capsmodel.plots.palette import ACCENT
 from dashboard import export
 from dashboard.components.graph_view import graph_view
 from dashboard.components.inspect.colouring import colouring_picker
+from dashboard.components.inspect.scope import NODE
 from dashboard.components.verdict import bars
-from dashboard.queries.traces import Explained, fingerprint
+from dashboard.queries.traces import Explained
 from dashboard.text import literal
+
+LISTED = 6  # of more scores, a node's card has only the one that is explained
 
 
 def overview(subject: Explained, key: str, verdict: Callable[[], None]) -> None:
-    slot = f"{key}-node-{fingerprint(subject.graph)}"
-    node = st.session_state.get(slot, -1)
+    node = NODE.optional(range(subject.graph.num_nodes))
     drawing, details = st.columns([2, 1], gap="medium")
     with drawing:
         with st.container(horizontal=True, vertical_alignment="center"):
-            colouring = colouring_picker(subject, key)
+            colouring = colouring_picker(subject)
         shading, unseen = colouring.shading(subject), ~subject.trace.seen
         hollow = f" The model never saw the {unseen.sum():,} dashed nodes." if unseen.any() else ""
         graph_view(
             subject.figure,
             shading,
             key=f"{key}-drawing",
+            title=subject.titled(colouring.name(subject)),
             caption=colouring.caption(subject) + hollow,
-            ringed=[node],
+            chosen=[] if node is None else [node],
             unseen=unseen,
-            on_click=lambda clicked: st.session_state.update({slot: clicked}),
+            on_click=lambda clicked: NODE.set(clicked if clicked >= 0 else None),
             files={"GraphML": lambda: export.graphml(subject.graph, _weights(subject))},
         )
     with details:
         verdict()
-        if node < 0:
+        if node is None:
             _strongest(subject, shading)
         else:
             _node_card(subject, node)
@@ -62,8 +65,9 @@ def _node_card(subject: Explained, node: int) -> None:
         if not trace.seen[node]:
             st.caption("The model never saw this node, so it has no part in the prediction.")
             return
-        shares = zip(subject.run.class_names, trace.contributions[node], strict=True)
-        listed = ", ".join(f"{literal(name)} **{share:+.2g}**" for name, share in shares)
+        names, first = subject.target.names, subject.question[0]
+        columns = range(len(names)) if len(names) <= LISTED else [first]
+        listed = ", ".join(f"{literal(names[k])} **{trace.contributions[node, k]:+.2g}**" for k in columns)
         st.caption(f"Contribution to {listed}. {literal(trace.measure.name)} by channel:")
         multiples = trace.measure.values[node] * graph.num_nodes
         top = max(2.0, multiples.max())
@@ -73,5 +77,5 @@ def _node_card(subject: Explained, node: int) -> None:
 def _weights(subject: Explained) -> pd.DataFrame:
     trace, measure = subject.trace, subject.trace.measure
     names = [f"{measure.name.lower()}: {channel}" for channel in measure.channels]
-    names += [f"contribution: {name}" for name in subject.run.class_names]
+    names += [f"contribution: {name}" for name in subject.target.names]
     return pd.DataFrame(np.hstack([measure.values, trace.contributions]), columns=names, dtype=float)

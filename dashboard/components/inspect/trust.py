@@ -9,32 +9,51 @@ from capsmodel.plots.charts.channels import deletion_lines
 from capsmodel.plots.drawing.shading import Shading
 from dashboard.components.chart import chart
 from dashboard.components.gallery import Tile, gallery
+from dashboard.export import titled
 from dashboard.queries import channels, runs
 from dashboard.queries.traces import Explained
 from dashboard.text import literal
 
 
 def trust(subject: Explained, key: str) -> None:
-    run, folds = subject.run, subject.run.finished_folds()
     left, right = st.columns([3, 2])
     with left, st.card("Does deleting the important nodes undo predictions?"):
-        curves = pd.concat(channels.deletion_curves(run, fold) for fold in folds)
-        caption = (
-            f"The mean over {curves['graph'].nunique()} test graphs of this run, each judged by its own fold. "
-            "An order that names the nodes the model relies on falls faster than the random one."
-        )
-        chart(deletion_lines(curves), curves, key=f"{key}-deletion", caption=caption)
+        _deletion(subject, key)
     with right, st.card("Do the folds agree on this graph?"):
-        if len(folds) < 2:
-            st.caption("This takes at least two finished folds.")
-            return
-        target = subject.rivals[0]
-        found = faithfulness.fold_agreement([runs.model(run, fold).trace(subject.graph) for fold in folds], target)
-        st.markdown(
-            f"Two folds share **{found.overlap:.0%}** of the nodes that argue most for "
-            f"{literal(run.class_names[target])} (their top fifth). Chance would give {found.chance:.0%}."
-        )
-        shading = Shading("Share of folds that pick the node", found.picked_by, 1.0, palette.class_colour(target))
-        table = pd.DataFrame({"node": subject.graph.node_ids, "share of folds": found.picked_by})
-        tile = Tile(subject.figure, f"{len(folds)} folds", shading=shading)
-        gallery([tile], key=f"{key}-agreement", width=300, table=table)
+        _agreement(subject, key)
+
+
+def _deletion(subject: Explained, key: str) -> None:
+    run, target = subject.run, subject.target
+    curves = pd.concat(channels.deletion_curves(run, fold, subject.column) for fold in run.finished_folds())
+    name = target.names[subject.column]
+    lead = "Lead of the predicted class" if target.exclusive else f"{name}: distance from the training mean"
+    caption = (
+        f"The mean over {curves['graph'].nunique()} test graphs of this run, each judged by its own fold. "
+        "An order that names the nodes the model relies on falls faster than the random one."
+    )
+    title = titled("Deletion curves", run)
+    chart(deletion_lines(curves, lead), curves, key=f"{key}-deletion", title=title, caption=caption)
+
+
+def _agreement(subject: Explained, key: str) -> None:
+    run, graph, target = subject.run, subject.graph, subject.target
+    if len(folds := run.finished_folds()) < 2:
+        st.caption("This takes at least two finished folds.")
+        return
+    claim = channels.claim(run, subject.fold, subject.column, subject.trace.lengths)
+    found = faithfulness.fold_agreement([runs.model(run, fold).trace(graph) for fold in folds], claim)
+    verbs = {1: "raise", -1: "lower"} if target.continuous else {1: "argue for", -1: "argue against"}
+    st.markdown(
+        f"Two folds share **{found.overlap:.0%}** of the nodes that {verbs[claim.sign]} "
+        f"{literal(target.names[claim.column])} most (their top fifth). Chance would give {found.chance:.0%}."
+    )
+    colour = palette.class_colour(claim.column) if target.exclusive else palette.ACCENT
+    shading = Shading("Share of folds that pick the node", found.picked_by, 1.0, colour)
+    gallery(
+        [Tile(subject.figure, f"{len(folds)} folds", shading=shading)],
+        key=f"{key}-agreement",
+        title=titled("Agreement of the folds", run, graph=graph),
+        width=300,
+        table=pd.DataFrame({"graph": graph.name, "node": graph.node_ids, "share of folds": found.picked_by}),
+    )

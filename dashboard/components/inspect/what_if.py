@@ -1,124 +1,163 @@
 """Edit the graph or switch off a capsule, and see the scores before and after."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from functools import partial
 
-import numpy as np
 import streamlit as st
 
 from capsmodel.errors import InputError
-from capsmodel.explain.editing import Edit, Edited, Join, Part, Relabel, RemoveNode, SwitchOff, apply
-from capsmodel.plots.drawing.scene import node_name
+from capsmodel.explain import editing
+from capsmodel.explain.editing import Edit, Edited, Join, Part, Relabel, RemoveNode, SwitchOff
+from capsmodel.plots.drawing.figure import node_name
 from capsmodel.plots.drawing.shading import on_one_scale
+from dashboard import actions, view
 from dashboard.components.graph_view import graph_view
 from dashboard.components.inspect.colouring import Arguing
+from dashboard.components.inspect.scope import NODE, OF_GRAPH
 from dashboard.components.verdict import verdict_card
 from dashboard.queries import runs, traces
 from dashboard.queries.traces import Explained
 from dashboard.text import literal
 
-_REMOVE, _RELABEL, _EDGE, _CAPSULE = "Remove a node", "Relabel a node", "Add or remove an edge", "Switch off a capsule"
-
-
-@dataclass
-class _Draft:
-    """One visitor's edits of one graph."""
-
-    edits: list[tuple[Edit, str]] = field(default_factory=list)  # each with its description
-    picked: list[int] = field(default_factory=list)  # nodes of the unedited graph, the latest last
-    refusal: str = ""
-
-    def add(self, original: Explained, edit: Edit, description: str) -> None:
-        try:
-            apply(original.graph, [*(earlier for earlier, _ in self.edits), edit])
-            self.edits.append((edit, description))
-        except InputError as error:
-            self.refusal = str(error)
-
-    def undo(self) -> None:
-        del self.edits[-1:]
+EDITS = view.Choices("edit", within=OF_GRAPH)
+KIND = view.Choice("change", default="remove", adapts=True)
+OTHER_END = view.Choice("to", within=OF_GRAPH, adapts=True)
+NEW_LABEL = view.Choice("relabel", within=OF_GRAPH, adapts=True)
+CAPSULE = view.Choice("capsule", within=OF_GRAPH, adapts=True)
+_KINDS = {
+    "remove": "Remove a node",
+    "relabel": "Relabel a node",
+    "edge": "Add or remove an edge",
+    "weight": "Set an edge's weight",
+    "capsule": "Switch off a capsule",
+}
 
 
 def what_if(original: Explained, key: str) -> None:
-    slot = f"{key}-edits-{original.run.id}-{original.fold}-{traces.fingerprint(original.graph)}"
-    draft = st.session_state.setdefault(slot, _Draft())
-    edited = apply(original.graph, [edit for edit, _ in draft.edits])
-    subject = traces.after_edits(original, edited) if draft.edits else original
+    try:
+        edits = [editing.from_text(text) for text in EDITS.texts]
+        edited = _applied(original, edits)
+    except InputError as error:
+        EDITS.gone(f"The edits in this link do not fit this graph and model. {error}")
+    subject = traces.after_edits(original, edited) if edits else original
     drawing, details = st.columns([2, 1], gap="medium")
     with drawing:
         with st.container(horizontal=True):
-            ringed = _editor(original, subject, edited, draft, key)
-        colouring = Arguing(*original.rivals)
+            nodes = _editor(original, subject, edited, edits)
+
+        def pick(node: int) -> None:
+            if node >= 0:
+                for param, picked in zip((NODE, OTHER_END), [*nodes[1:], int(edited.kept[node])], strict=False):
+                    param.set(picked)
+
+        colouring = Arguing(*original.question)
         graph_view(
             subject.figure,
             on_one_scale([colouring.shading(subject), colouring.shading(original)])[0],
             key=f"{key}-edited",
-            ringed=[edited.place(node) for node in ringed],
+            title=original.titled(colouring.name(original) + ", after edits" * bool(edits)),
+            chosen=[edited.place(node) for node in nodes],
             unseen=~subject.trace.seen,
-            on_click=lambda node: draft.picked.append(int(edited.kept[node])) if node >= 0 else None,
+            on_click=pick,
             caption="Click a node to choose it, or two for an edge. Colours are the contributions after your edits.",
         )
     with details:
-        before = original.trace.lengths if draft.edits else None
-        verdict_card(original.run.class_names, subject.trace.lengths, before=before, note=f"Fold {original.fold + 1}")
-        _history(draft, key)
+        before, note = original.trace.lengths if edits else None, original.run.fold_title(original.fold)
+        verdict_card(original.target, subject.trace.lengths, original.column, before=before, note=note)
+        _history(original, edits)
 
 
-def _editor(original: Explained, subject: Explained, edited: Edited, draft: _Draft, key: str) -> list[int]:
+def _labels(subject: Explained) -> list[str]:
+    return sorted(runs.model(subject.run, subject.fold).known_labels - {""}) if subject.graph.labels else []
+
+
+def _applied(original: Explained, edits: Sequence[Edit]) -> Edited:
+    for edit in edits:
+        if isinstance(edit, Relabel) and edit.label not in _labels(original):
+            raise InputError(f"This fold's model does not know the label {edit.label[:40]!r}.")
+        if isinstance(edit, SwitchOff) and edit.channel not in range(len(original.trace.voting_channels)):
+            raise InputError(f"The model has no capsule {edit.channel}.")
+    return editing.apply(original.graph, edits)
+
+
+def _editor(original: Explained, subject: Explained, edited: Edited, edits: Sequence[Edit]) -> list[int]:
     """The controls for the next edit. Returns the nodes that it would touch."""
-    graph, channels = subject.graph, subject.trace.voting_channels
-    labels = sorted(runs.model(subject.run, subject.fold).known_labels - {""}) if graph.labels else []
-    kinds = [kind for kind in (_REMOVE, _RELABEL, _EDGE, _CAPSULE) if labels or kind != _RELABEL]
-    kind = st.selectbox("Edit", kinds, key=f"{key}-edit", label_visibility="collapsed", width=200)
+    graph, labels = subject.graph, _labels(original)
+    working = {p: name for p, name in enumerate(subject.trace.voting_channels) if p not in edited.silenced}
     names = {int(edited.kept[node]): node_name(graph, node) for node in subject.figure.nodes}
-    nodes = [] if kind == _CAPSULE else _node_pickers(draft, names, 2 if kind == _EDGE else 1, key)
-    edit: Edit | None
-    if kind == _REMOVE:
-        edit, action, description = RemoveNode(nodes[0]), "Remove", f"Removed {names[nodes[0]]}"
-    elif kind == _RELABEL:
-        label = st.selectbox("New label", labels, format_func="to {}".format, label_visibility="collapsed", width=120)
-        edit, action, description = Relabel(nodes[0], label), "Relabel", f"Relabelled {names[nodes[0]]} as {label}"
-    elif kind == _EDGE:
-        joined = (graph.edges == np.sort([edited.place(node) for node in nodes])).all(axis=1).any()
-        edit, action = (Part if joined else Join)(*nodes), "Remove edge" if joined else "Add edge"
-        description = f"{'Parted' if joined else 'Joined'} {names[nodes[0]]} and {names[nodes[1]]}"
+    weighted = graph.weights is not None
+    applies = {"relabel": labels and names, "weight": weighted and names, "capsule": working}
+    kinds = {kind: title for kind, title in _KINDS.items() if applies.get(kind, names)}
+    if not kinds:
+        return []
+    kind = KIND.selectbox("Edit", kinds, label_visibility="collapsed", width=200)
+    nodes = [] if kind == "capsule" else [NODE.selectbox("Node", names, label_visibility="collapsed", width=150)]
+    edit: Edit
+    if kind == "remove":
+        edit, action = RemoveNode(nodes[0]), "Remove"
+    elif kind == "relabel":
+        titles = {label: f"to {label}" for label in labels}
+        edit = Relabel(nodes[0], NEW_LABEL.selectbox("New label", titles, label_visibility="collapsed", width=120))
+        action = "Relabel"
+    elif kind == "capsule":
+        edit = SwitchOff(CAPSULE.selectbox("Capsule", working, label_visibility="collapsed", width=220))
+        action = "Switch off"
     else:
-        working = [channel for channel in range(len(channels)) if channel not in edited.silenced]
-        off = st.selectbox(
-            "Capsule", working, format_func=channels.__getitem__, label_visibility="collapsed", width=220
-        )
-        edit, action = None if off is None else SwitchOff(off), "Switch off"
-        description = f"Switched off {channels[off or 0]}"
-    st.button(action, type="primary", disabled=not edit, on_click=draft.add, args=(original, edit, description))
+        titles = {node: f"{'and' if graph.arcs is None else 'to'} {name}" for node, name in names.items()}
+        second = next((node for node in names if node != nodes[0]), None)
+        nodes.append(OTHER_END.selectbox("Other node", titles, second, label_visibility="collapsed", width=170))
+        start, end = map(edited.place, nodes)
+        row = editing.edge_between(graph, start, end)
+        if kind == "edge":
+            edit, action = (Join(nodes[0], nodes[1]), "Add edge") if row is None else (Part(*nodes), "Remove edge")
+        else:
+            now = (
+                editing.mean_weight(graph)
+                if row is None or graph.weights is None
+                else graph.weights[row, int(start > end)]
+            )
+            field = view.Number("new-weight", float(f"{now:.4g}"), -1e12, 1e12, within=(NODE, OTHER_END, *OF_GRAPH))
+            weight = field.number_input("Weight", format="%g", step=0.1, label_visibility="collapsed", width=130)
+            edit, action = Join(nodes[0], nodes[1], weight), "Set"
+    actions.button(action, partial(_add, original, [*edits, edit]), on=(len(edits), edit), type="primary")
     return nodes
 
 
-def _node_pickers(draft: _Draft, names: dict[int, str], count: int, key: str) -> list[int]:
-    """Select boxes that show the latest `count` picks, whether those were made here or in the drawing."""
-    spare = [*names][:2] * 2
-    draft.picked = [*spare, *(node for node in draft.picked if node in names)][-2:]
-    for place, label in zip(range(-count, 0), ["Node", "Other node"], strict=False):
-        box = f"{key}-{label}"
-        st.session_state[box] = draft.picked[place]
-        st.selectbox(
-            label,
-            list(names),
-            format_func=names.__getitem__,
-            key=box,
-            on_change=lambda place=place, box=box: draft.picked.__setitem__(place, st.session_state[box]),
-            label_visibility="collapsed",
-            width=150,
-        )
-    return draft.picked[-count:]
+def _add(original: Explained, edits: Sequence[Edit]) -> None:
+    edited = _applied(original, edits)
+    _keep(edits)
+    for param in (NODE, OTHER_END):
+        if param.asked not in map(str, edited.kept):
+            param.set(None)
+    CAPSULE.set(None)
 
 
-def _history(draft: _Draft, key: str) -> None:
-    if draft.refusal:
-        st.warning(draft.refusal, icon=":material/block:")
-        draft.refusal = ""
+def _keep(edits: Sequence[Edit]) -> None:
+    EDITS.set([editing.to_text(edit) for edit in edits] or None)
+
+
+def _history(original: Explained, edits: Sequence[Edit]) -> None:
     with st.card("Edits", height="content") as card:
-        if not draft.edits:
+        if not edits:
             st.caption("None yet. Edits change only this view, never the dataset or the model.")
             return
-        card.header_extras.button("Undo", key=f"{key}-undo", icon=":material/undo:", on_click=draft.undo)
-        card.header_extras.button("Reset", key=f"{key}-reset", on_click=draft.edits.clear)
-        st.markdown("\n".join(f"1. {literal(description)}" for _, description in draft.edits))
+        with card.header_extras:
+            actions.button("Undo", partial(_keep, edits[:-1]), on=len(edits), icon=":material/undo:")
+            actions.button("Reset", partial(_keep, []), on=len(edits))
+        st.markdown("\n".join(f"1. {literal(_described(original, edit))}" for edit in edits))
+
+
+def _described(original: Explained, edit: Edit) -> str:
+    if isinstance(edit, SwitchOff):
+        return f"Switched off {original.trace.voting_channels[edit.channel]}"
+    name = partial(node_name, original.graph)
+    if isinstance(edit, RemoveNode):
+        return f"Removed {name(edit.node)}"
+    if isinstance(edit, Relabel):
+        return f"Relabelled {name(edit.node)} as {edit.label}"
+    ends = ("between {} and {}" if original.graph.arcs is None else "from {} to {}").format(
+        name(edit.node), name(edit.other)
+    )
+    if isinstance(edit, Part):
+        return f"Removed the edge {ends}"
+    return f"Added an edge {ends}" if edit.weight is None else f"Set the weight {ends} to {edit.weight:g}"

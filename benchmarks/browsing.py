@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from playwright.sync_api import Browser, BrowserContext, expect, sync_playwright
+from playwright.sync_api import Browser, BrowserContext, Locator, expect, sync_playwright
 from playwright.sync_api import TimeoutError as BrowserTimeout
 
 from dashboard.files import ROOT
@@ -132,6 +132,16 @@ class Visitor:
             with suppress(BrowserTimeout):
                 return self.page.get_by_role("option").filter(has_text=option).first.click(timeout=_GLANCE)
         raise AssertionError(f"{label!r} does not offer {option!r}.")
+
+    def double_click(self, button: Locator) -> None:
+        """The worst kind: the second click falls on whatever the first has put in the button's place."""
+        before = button.element_handle()
+        button.click()
+        before.wait_for_element_state("hidden")
+        self.settle()
+        self.page.mouse.down(click_count=2)
+        self.page.mouse.up(click_count=2)
+        self.settle()
 
     def export(self, key: str, kind: str) -> bytes:
         """The file that the export menu of the chart or drawing `key` saves as `kind`, such as "SVG"."""

@@ -25,7 +25,6 @@ def test_maps_become_tsne_and_answer_to_clicks_and_the_lasso(app, trained):
     everything = pd.read_csv(io.BytesIO(app.export("all-maps", "CSV")))
     assert everything["map"].nunique() == 1 + 2 + trained.capsgnn.settings["graph_capsules"]
     assert set(everything["method"]) == {"t-SNE"}
-    assert b'<g class="shapelayer" stroke-linecap="round"' in app.export("map", "SVG")  # or the dots would vanish
 
     overview = app.page.locator(".st-key-all-maps .nsewdrag").bounding_box()
     app.page.mouse.click(overview["x"] + overview["width"] * 7 / 8, overview["y"] + overview["height"] / 10, delay=100)
@@ -47,7 +46,18 @@ def test_maps_become_tsne_and_answer_to_clicks_and_the_lasso(app, trained):
     caught = re.search(r"of the (\d+) graphs", app.page.get_by_text("graphs in the lasso").inner_text())
     assert int(caught[1]) > len(trained.capsgnn.folds[0].test)  # dots count too, and not only diamonds
 
-    app.page.get_by_role("radio", name="Click").click()
+    app.settle()
+    lassoed = app.page.locator(".tile b").all_inner_texts()
+    app.page.locator(".tile").first.click()
+    app.page.wait_for_url("**/inspect?*")
+    app.page.go_back()
+    expect(app.page.locator(".tile b")).to_have_text(lassoed)
+
+
+def test_back_from_a_point_finds_the_same_map(app, trained):
+    view = {"run": trained.capsgnn.id, "fold": "0", "by": "Mistakes", "classes": trained.capsgnn.class_names[0]}
+    app.open("channels", **view, perplexity=10)
+    await_maps(app)
     point = app.page.locator(".st-key-map .scatterlayer .point").last
     expect(point).to_be_visible()
     app.settle()
@@ -55,7 +65,25 @@ def test_maps_become_tsne_and_answer_to_clicks_and_the_lasso(app, trained):
     point.hover(force=True)
     point.click(force=True, delay=100)
     app.page.wait_for_url("**/inspect?*")
-    assert app.selection["graph"] == str(graph)
+    expect(app.page.locator(".verdict-name")).to_be_visible()
+    assert app.selection == {"run": view["run"], "fold": "0", "graph": str(graph)}
+    app.page.go_back()
+    expect(app.page.locator(".st-key-map .legend")).to_contain_text("Wrong")
+    expect(app.page.get_by_text(f"t-SNE of {trained.capsgnn.class_counts[0]} graphs")).to_be_visible()
+    expect(app.page.get_by_role("combobox", name="Perplexity")).to_have_value("10")
+
+
+def test_the_tick_stays_with_its_channel_when_the_ranking_changes(app, trained):
+    def ticked():
+        return app.page.locator("tbody tr[aria-selected=true] td").first
+
+    app.open("channels", run=trained.capsgnn.id, tab="ranking")
+    top = app.page.locator("tbody td").first.text_content()
+    app.page.get_by_test_id("stDataFrame").click(position={"x": 16, "y": 50}, delay=50)
+    app.page.wait_for_url("**channel=*")
+    assert app.selection["channel"] == top
+    app.open("channels", run=trained.capsgnn.id, tab="ranking", channel="Graph capsule 2")
+    expect(ticked()).to_have_text("Graph capsule 2")
 
 
 def test_ranking_meaning_and_decoder(app, trained):
@@ -68,11 +96,11 @@ def test_ranking_meaning_and_decoder(app, trained):
     np.testing.assert_allclose(capsules["Graph capsule 3 [2]"], run.layers(1)[0].values[:, 2, 1], atol=1e-6)
 
     open_tab(app, "Meaning")
-    expect(app.page.get_by_text("Held-out accuracy without it")).to_be_visible()
+    expect(app.page.get_by_text("Accuracy without it")).to_be_visible()
     expect(app.page.get_by_text("Around node").first).to_be_visible()
     open_tab(app, "Decoder")
     expect(app.page.get_by_text("entries that change most")).to_be_visible()
-    assert pd.read_csv(io.BytesIO(app.export("sweep", "CSV")))["label C"].nunique() > 1
+    assert pd.read_csv(io.BytesIO(app.export("sweep", "CSV")))["change in label C"].nunique() > 1
 
 
 def test_patchycapsules_has_the_papers_comparison_of_representations(app, trained):

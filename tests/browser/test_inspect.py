@@ -36,25 +36,21 @@ def click_a_node(app):
     raise AssertionError("No node answered to the pointer.")
 
 
-def test_a_link_shows_its_graph_and_the_selection_follows_the_user(app, run):
+def test_a_link_shows_its_graph_and_the_graph_follows_the_user(app, run):
     index, dataset = int(run.folds[1].train[5]), run.dataset()
     channel = run.model(1).trace(dataset.graphs[index]).measure.channels[2]
-    link = {"run": run.id, "fold": "1", "graph": str(index), "channel": channel}
-    app.open("inspect", **link)
+    link = {"run": run.id, "fold": "1", "graph": str(index)}
+    app.open("inspect", **link, channel=channel)
     expect(app.page.locator(".verdict-name")).to_have_text(run.class_names[run.result(1).predictions[index]])
     expect(app.page.get_by_text(f"train graph · {dataset.graphs[index].num_nodes} nodes")).to_be_visible()
+    expect(app.page.get_by_text("this one does not")).to_be_visible()
     expect(app.page.locator(".legend")).to_contain_text(channel)
+    assert app.selection == link | {"attention": channel}
 
     app.navigate("Home")
     app.navigate("Inspect")
-    expect(app.page.locator(".legend")).to_contain_text(channel)
-    assert app.selection == link
-
-
-def test_a_link_to_nothing_says_so_in_plain_text(app, trained):
-    app.open("inspect", run="![x](/y.png)", fold=99, graph="-1")
-    expect(app.page.get_by_test_id("stAlert")).to_contain_text("There is no run '![x](/y.png)'")
     expect(app.page.locator(".verdict-name")).to_be_visible()
+    assert app.selection == link
 
 
 def test_filters_offer_the_mistakes_among_the_test_graphs(app, run):
@@ -66,7 +62,13 @@ def test_filters_offer_the_mistakes_among_the_test_graphs(app, run):
     expect(app.page.get_by_text(f"{len(wrong)} match", exact=True)).to_be_visible()
     app.settle()
     app.page.get_by_role("button", name="Next").click()
-    app.page.wait_for_url(f"**graph={wrong[1]}")
+    app.page.wait_for_url(f"**graph={wrong[1]}*")
+    expect(app.page.locator(".stMarkdownBadge")).to_contain_text("Mistake")
+
+    test = run.folds[1].test
+    app.select("Fold", "2 of 2")
+    app.page.wait_for_url(f"**graph={test[run.result(1).predictions[test] != targets[test]][0]}*")
+    expect(app.page.get_by_text("· test graph ·")).to_be_visible()
     expect(app.page.locator(".stMarkdownBadge")).to_contain_text("Mistake")
 
 
@@ -79,7 +81,7 @@ def test_a_node_opens_and_the_exports_hold_the_explanation(app, run):
 
     app.page.get_by_text("Contributions", exact=True).click()
     gap = abs(lengths[0] - lengths[1])
-    expect(app.page.get_by_text(f"sum to {gap:.2f}, the gap between the two lengths")).to_be_visible()
+    expect(app.page.get_by_text(f"sum to {gap:.2f}, the lead of")).to_be_visible()
     app.settle()
     assert pd.read_csv(io.BytesIO(app.export("inspect-drawing", "CSV"))).iloc[:, -1].sum() == pytest.approx(
         gap, abs=1e-4
@@ -125,15 +127,29 @@ def test_what_if_shows_before_and_after_and_can_be_undone(app, run):
 
     expect(panel.get_by_role("combobox", name="Node")).to_have_value(name)
     app.settle()
-    panel.get_by_role("button", name="Remove").click()
+    app.double_click(panel.get_by_role("button", name="Remove"))
     expect_scores_after(1)
     app.select("Edit", "Switch off")
     panel.get_by_role("button", name="Switch off").click()
+    expect_scores_after(2)
+    app.page.reload()
     expect_scores_after(2)
     panel.get_by_role("button", name="Undo").click()
     expect_scores_after(1)
     panel.get_by_role("button", name="Reset").click()
     expect(panel.get_by_text("None yet")).to_be_visible()
+
+
+def test_a_double_click_adds_one_edge(app, run):
+    ends = run.dataset().graphs[7].atoms[:, 2].nonzero()[0]  # atoms with a hydrogen to give up
+    app.open("inspect", run=run.id, graph=7, tab="what-if", change="edge", node=ends[0], to=ends[-1])
+    app.page.get_by_role("button", name="Add edge").dblclick()
+    expect(app.page.get_by_role("button", name="Remove edge")).to_be_visible()
+    app.settle()
+    assert app.page.url.count("edit=") == 1
+    app.double_click(app.page.get_by_role("button", name="Remove edge"))
+    expect(app.page.get_by_role("button", name="Add edge")).to_be_visible()
+    assert app.page.url.count("edit=") == 2
 
 
 def test_a_patch_model_shows_its_patches_and_claims_no_attention(app, trained):

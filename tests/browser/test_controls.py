@@ -1,0 +1,88 @@
+"""The address is the view: every control of every page is in the URL, one change is one step, and Back undoes it."""
+
+from contextlib import suppress
+
+import pytest
+from playwright.sync_api import TimeoutError as BrowserTimeout
+
+from benchmarks.browsing import PATIENCE, Visitor, serving
+from capsmodel.execution import control
+from dashboard.navigation import ROUTES
+from tests.browser.controls import change, controls_in, survey
+from tests.support import toy_dataset, toy_numbers
+
+DEEPEST = 45  # Chromium keeps 50 history entries
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    """A small workspace in which nothing is training."""
+    home = tmp_path_factory.mktemp("controls")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CAPSMODEL_HOME", str(home))
+        brief = {"overrides": {"epochs": 1}, "max_folds": 2}
+        runs = [control.submit(toy_numbers(), "capsgnn", **brief)]
+        runs += [control.submit(toy_dataset(classes=3), "histogram", max_folds=2)]
+        runs += [control.submit(toy_dataset(classes=3), method, **brief) for method in ("patchycaps", "capsgnn")]
+        assert {control.wait(run, timeout=600).status for run in runs} == {"finished"}
+    with serving(home) as address:
+        yield address
+
+
+def expect_view(app, view):
+    for _ in range(PATIENCE // 250):
+        if (found := survey(app)) == view:
+            return
+        app.page.wait_for_timeout(250)
+    assert found == view
+
+
+class Explorer:
+    """Changes one control after another, has a stranger open the result, tries the tabs, and goes back step by step."""
+
+    def __init__(self, app, stranger):
+        self.app, self.stranger, self.tried, self.changed = app, stranger, set(), []
+
+    def explore(self, depth=0):
+        view, is_last = survey(self.app), True
+        controls = {} if depth == DEEPEST else controls_in(view)
+        for each in controls:
+            if each.kind != "tab" and each not in self.tried:
+                self.tried.add(each)
+                is_last &= not self.step(each, controls[each], view, depth)
+        if is_last and depth:
+            self.stranger.page.goto(self.stranger.address + view["address"])
+            self.stranger.page.locator("h1").wait_for()
+            expect_view(self.stranger, view)
+        tabs = [each for each in controls if each.kind == "tab" and each not in self.tried]
+        self.tried.update(tabs)
+        for each in tabs:
+            self.step(each, controls[each], view, depth)
+
+    def step(self, each, place, view, depth):
+        page = self.app.page
+        if not change(page, each, place):
+            return False
+        with suppress(BrowserTimeout):
+            page.wait_for_function("old => location.pathname + location.search !== old", arg=view["address"])
+        after = survey(self.app)
+        assert after["address"] != view["address"], f"{each} is not in the address {view['address']}."
+        assert not page.locator(".st-key-broken-link").count(), f"{each} leads to {after['address']}, which is broken."
+        self.changed.append(each)
+        self.explore(depth + 1)
+        page.go_back()
+        expect_view(self.app, view)
+        return True
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_every_control_is_in_the_address_and_back_undoes_it(browser, server, route):
+    app, stranger = Visitor(browser, server), Visitor(browser, server, "dark")  # each theme has a browser context
+    app.open("" if route == "home" else route)
+    explorer = Explorer(app, stranger)
+    explorer.explore()
+    print(route, len(explorer.changed), [each.name for each in explorer.changed])
+    assert explorer.changed or route == "home"
+    assert not app.faults() | stranger.faults()
+    app.page.close()
+    stranger.page.close()

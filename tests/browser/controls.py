@@ -36,7 +36,7 @@ _SURVEY = """() => {
     box.dataset.control = controls.length;
     controls.push({ kind, name, tab, holds: holds(box) });
   }
-  const words = 'h1, h2, h3, [data-testid=stMarkdown], [data-testid=stMetric], [data-testid=stAlert], [data-testid=stHtml]';
+  const words = 'h1, h2, h3, .stMarkdown, .stMetric, .stAlert, .stHtml';
   return { address: location.pathname + location.search, controls, words: shown(words).map((each) => each.innerText) };
 }"""
 

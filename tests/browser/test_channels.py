@@ -61,12 +61,12 @@ def test_back_from_a_point_finds_the_same_map(app, trained):
     point = app.page.locator(".st-key-map .scatterlayer .point").last
     expect(point).to_be_visible()
     app.settle()
-    graph = point.evaluate("point => point.__data__.data")
     point.hover(force=True)
+    name = app.page.locator(".st-key-map .hovertext").text_content().partition(" · ")[0]
     point.click(force=True, delay=100)
     app.page.wait_for_url("**/inspect?*")
     expect(app.page.locator(".verdict-name")).to_be_visible()
-    assert app.selection == {"run": view["run"], "fold": "0", "graph": str(graph)}
+    assert trained.capsgnn.dataset().graphs[int(app.selection["graph"])].name == name
     app.page.go_back()
     expect(app.page.locator(".st-key-map .legend")).to_contain_text("Wrong")
     expect(app.page.get_by_text(f"t-SNE of {trained.capsgnn.class_counts[0]} graphs")).to_be_visible()

@@ -5,6 +5,8 @@ python -m benchmarks.maps NCI1 --every 5    # scikit-learn takes about a minute 
 """
 
 import argparse
+import subprocess
+import sys
 import time
 
 import numpy as np
@@ -14,11 +16,18 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.protocol import folds_of
 from capsmodel.explain.maps import channels_of
-from capsmodel.explain.tsne import tsne
+from capsmodel.explain.tsne import principal_plane, tsne
 from capsmodel.models.capsgnn.specs import CAPSGNN
 from capsmodel.store import catalogue
 from capsmodel.training.method import Job
 from capsmodel.training.task import Task
+
+_IMPORT = """
+import time, pandas, scipy.sparse
+started = time.process_time()
+import sklearn.decomposition
+print(time.process_time() - started)
+"""
 
 
 def main() -> None:
@@ -48,6 +57,12 @@ def main() -> None:
         f"| {other.sum() / own.sum():.1f} | {own_trust.mean():.4f}, {other_trust.mean():.4f} "
         f"| {max(0, (other_trust - own_trust).max()):.4f} |"
     )
+    started = time.process_time()
+    for channel in channels:
+        principal_plane(channel.vectors)
+    stand_ins = time.process_time() - started
+    loading = float(subprocess.check_output([sys.executable, "-c", _IMPORT]))
+    print(f"\nOur PCA of all channels: {1000 * stand_ins:.0f} ms. Importing scikit-learn's: {1000 * loading:.0f} ms.")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """What pages are built of: a header, links, tabs, and something to show when there is nothing to show."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import NoReturn
 
 import streamlit as st
@@ -31,10 +31,6 @@ def go(page: str, **chosen: object) -> NoReturn:
 
 def _query(chosen: Mapping[str, object]) -> dict[str, str]:
     return {name: str(value) for name, value in chosen.items() if value is not None}
-
-
-def lazy_tabs(views: Mapping[str, Callable[[], object]], key: str) -> None:
-    view.tabs(views)
 
 
 def broken_link(error: view.GoneError) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 from capsmodel.arrays import Array, pack, unpack
 from capsmodel.atomic import write_atomically
 from capsmodel.errors import CapsError
-from capsmodel.explain.tsne import nearest, principal_plane, tsne
+from capsmodel.explain.tsne import principal_plane, tsne
 from capsmodel.training.trace import CapsuleLayer
 
 MOST_POINTS = 5000
@@ -57,8 +57,8 @@ class Map:
 
     def place(self, vector: Array) -> Array:
         """Where a new graph lands: at the median of its five nearest neighbours in capsule space."""
-        neighbours, _ = nearest(self.vectors, vector[None], min(5, len(self.vectors)))
-        return np.median(self.points[neighbours[0]], axis=0)
+        neighbours = np.linalg.norm(self.vectors - vector, axis=1).argsort(kind="stable")[:5]
+        return np.median(self.points[neighbours], axis=0)
 
 
 class Atlas:

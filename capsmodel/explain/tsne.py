@@ -10,33 +10,25 @@ _STEPS, _EARLY_STEPS, _EXAGGERATION = 500, 120, 12.0
 
 
 def principal_plane(vectors: Array) -> Array:
-    """(n, 2): the two leading principal components."""
+    """(n, 2): the two leading principal components. scikit-learn takes longer to import than a page may wait."""
     centred = np.pad(vectors - vectors.mean(axis=0), ((0, 0), (0, 1))).astype(np.float64)  # there may be just one
     _, axes = np.linalg.eigh(centred.T @ centred)
     return (centred @ axes[:, [-1, -2]]).astype(np.float32)
 
 
-def nearest(vectors: Array, queries: Array, count: int) -> tuple[Array, Array]:
-    """For each query, the `count` nearest vectors in no order, and their squared distances."""
-    vectors, found, distances = vectors.astype(np.float64), [], []
-    for block in np.array_split(queries.astype(np.float64), 1 + len(queries) // 256):
-        squares = (block**2).sum(axis=1)[:, None] - 2 * block @ vectors.T + (vectors**2).sum(axis=1)
-        found.append(np.argpartition(squares, count - 1, axis=1)[:, :count].copy())
-        distances.append(np.take_along_axis(squares, found[-1], axis=1))
-    return np.concatenate(found), np.concatenate(distances)
-
-
 def affinities(vectors: Array, perplexity: float) -> scipy.sparse.csr_array:
     """The joint probabilities, from each point's 3 × perplexity nearest neighbours."""
+    from sklearn.neighbors import NearestNeighbors
+
     points = len(vectors)
-    neighbours, distances = nearest(vectors, vectors, min(points, int(3 * perplexity) + 2))
-    others = neighbours != np.arange(points)[:, None]
-    distances = np.where(others, distances - np.where(others, distances, np.inf).min(axis=1, keepdims=True), 0)
+    search = NearestNeighbors(n_neighbors=min(points - 1, int(3 * perplexity) + 1), algorithm="brute")
+    distances, neighbours = search.fit(vectors.astype(np.float64)).kneighbors()
+    distances = distances**2 - distances[:, :1] ** 2
     distances = (distances / np.maximum(distances.max(axis=1, keepdims=True), 1e-30)).astype(np.float32)
     log_precision = np.full((points, 1), 10, dtype=np.float32)
     for step in 10 * 0.5 ** np.arange(16, dtype=np.float32):  # bisection, for all points at once
         exponents = np.minimum(distances * np.exp(log_precision), 60)
-        weights = others * np.exp(-exponents)
+        weights = np.exp(-exponents)
         total = weights.sum(axis=1, keepdims=True)
         entropy = np.log(total) + (weights * exponents).sum(axis=1, keepdims=True) / total
         log_precision += np.where(entropy > np.log(perplexity), step, -step)

@@ -44,7 +44,7 @@ def _form() -> None:
     space = _space(usual) | {"method": method.name} if kind == "search" else {}
     outlook = st.container()
     with fields.SETTINGS.expander("Settings of all runs", icon=":material/tune:"):
-        protocol = protocol_fields(source, scheme)
+        protocol = protocol_fields(source, scheme, method)
         overrides = settings_form(usual, (KIND, fields.MODEL))
 
     def start() -> None:

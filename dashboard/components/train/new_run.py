@@ -49,7 +49,7 @@ def _form() -> None:
         preset, scheme = fields.pick_preset(method), fields.pick_scheme(source)
     usual = method.configure(dataset.statistics, preset)
     with fields.SETTINGS.expander("Settings", icon=":material/tune:"):
-        protocol = protocol_fields(source, scheme)
+        protocol = protocol_fields(source, scheme, method)
         overrides = settings_form.settings_form(usual, (fields.MODEL,))
 
     def start() -> None:

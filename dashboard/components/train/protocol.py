@@ -11,6 +11,7 @@ from capsmodel.data.splits import Fold, read_splits
 from capsmodel.errors import InputError
 from capsmodel.execution import control
 from capsmodel.store.manifest import Device
+from capsmodel.training.method import Method
 from dashboard import view
 from dashboard.components.train.fields import DEVICE, METRIC, Source, published_file
 
@@ -30,7 +31,7 @@ class Protocol:
         return int(self.choices["repeats"])
 
 
-def protocol_fields(source: Source, scheme: str) -> Protocol:
+def protocol_fields(source: Source, scheme: str, method: Method) -> Protocol:
     """As in `settings_form`, the limits are checked here and not by the fields."""
     dataset, problems = source.dataset, []
 
@@ -65,8 +66,9 @@ def protocol_fields(source: Source, scheme: str) -> Protocol:
         if "scheme" in choices:
             about = "Runs with the same split seed meet the same folds."
             choices["split_seed"] = whole("split-seed", "Split seed", 0, 0, _MOST_SEED, about)
-        about = "Where networks train. `auto` takes a graphics card if there is one that works."
-        choices["device"] = DEVICE.selectbox("Device", get_args(Device), help=about)
+        if method.family in ("capsules", "network"):
+            about = "`auto` takes a graphics card if there is one that works."
+            choices["device"] = DEVICE.selectbox("Device", get_args(Device), help=about)
         about = "Train on a Dask cluster, such as `tcp://127.0.0.1:8786`. It must be on a network that you trust."
         usual = os.environ.get(control.SCHEDULER, "This machine")
         # Not in the URL: a link must not choose where the graphs are sent.

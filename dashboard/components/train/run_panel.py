@@ -99,6 +99,8 @@ def _notices(run: Run, state: State) -> None:
         st.info(literal(obstacle))
     elif state.status == "interrupted":
         st.info("Training stopped before the end. Resume gives the result of an undisturbed run.")
+    for note in {summary.device_note for summary in run.summaries().values()} - {None}:
+        st.info(literal(note), icon=":material/memory:")
     for doubt in runs.doubts(run):
         st.warning(literal(doubt), icon=":material/warning:")
     if run.has_final:

@@ -10,7 +10,8 @@ from capsmodel.store.runs import Run
 
 def titled(what: str, run: Run, fold: int | None = None, *, graph: Graph | None = None) -> str:
     """Such as "Attention · compound 7 · CapsGNN on MUTAG · 52277f · fold 1"."""
-    return " · ".join(filter(None, [what, graph and graph.name, run.label, fold is not None and f"fold {fold + 1}"]))
+    parts = [what, graph.name if graph else "", run.label, "" if fold is None else run.fold_title(fold).lower()]
+    return " · ".join(filter(None, parts))
 
 
 def file_name(title: str) -> str:

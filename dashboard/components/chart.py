@@ -15,7 +15,7 @@ def chart(
     table: Table,
     *,
     key: str,
-    title: str = "",
+    title: str,
     caption: str = "",
     paper: Callable[[], go.Figure] | None = None,
     **options: Any,
@@ -28,7 +28,6 @@ def chart(
     if figure.layout.margin.t is None:
         figure.update_layout(margin={"t": 36, "b": 8, "l": 8, "r": 8})
     config = {"displaylogo": False, "modeBarButtonsToRemove": ["toImage", "autoScale2d", "zoomIn2d", "zoomOut2d"]}
-    title = title or key
     files = {"SVG": lambda: blank(title)} | ({"figure": lambda: paper().to_json()} if paper else {})
     with st.container(gap="xsmall"):
         event = st.plotly_chart(figure, key=key, config=config, **options)

@@ -18,7 +18,7 @@ def gallery(
     tiles: Sequence[Tile],
     *,
     key: str,
-    title: str = "",
+    title: str,
     caption: str = "",
     clickable: bool = False,
     width: int = 190,
@@ -31,7 +31,6 @@ def gallery(
     """
     if not tiles:
         return None
-    title = title or key
     cells = [
         {
             "picture": svg.picture(scene, 220, "var(--st-background-color)"),

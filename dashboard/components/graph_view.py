@@ -25,7 +25,7 @@ def graph_view(
     shading: Shading | None = None,
     *,
     key: str,
-    title: str = "",
+    title: str,
     caption: str = "",
     height: int = 420,
     ringed: Collection[int] = (),
@@ -39,7 +39,7 @@ def graph_view(
     `title` heads and names the exports. They keep the `ringed` nodes, while the `chosen` have a ring on screen only.
     """
     figure = graph if isinstance(graph, Figure) else lay_out(graph, abs(shading.values) if shading else None)
-    title, numbered = title or key, NUMBERS.get()
+    numbered = NUMBERS.get()
     data = {
         "scene": vars(scene(figure, shading, [*ringed, *chosen], unseen, numbered=numbered)),
         "legend": svg.legend_markup(shading, [figure]),

@@ -41,7 +41,8 @@ def pick_run(offered: Sequence[Run], default: Run | None = None, on_change: Call
 
     titles = store.labels(offered)
     gone = "" if RUN.asked in (None, *by_id) else why_gone()
-    run = by_id[RUN.selectbox("Run", titles, default and default.id, gone=gone, on_change=keep_graph, width=320)]
+    usual = default.id if default else None
+    run = by_id[RUN.selectbox("Run", titles, usual, gone=gone, on_change=keep_graph, width=320)]
     before = run.id
     return run
 
@@ -60,16 +61,24 @@ def require_run(
         layout.empty_state("No capsule model yet", "Training the first one takes one click.", "home", "Train a model")
     with room:
         run = pick_run(models, next((run for run in models if run.finished_folds()), None), on_change)
-    if not (folds := {str(fold): _fold_title(run, fold) for fold in run.finished_folds()}):
-        _wait(run)
+    await_fold(run)
+    fold = pick_fold(run, room, on_change, final)
+    asked = f"This link asks for graph={str(GRAPH.asked)[:20]}"
+    GRAPH.optional(range(run.graphs), f"{asked}, and the run's graphs go from 0 to {run.graphs - 1}.")
+    return run, fold
+
+
+def pick_fold(
+    run: Run, room: DeltaGenerator, on_change: Callable[[], object] = lambda: None, final: bool = False
+) -> int:
+    """A select box of the finished folds, and with `final` of the final model."""
+    folds = {str(fold): _fold_title(run, fold) for fold in run.finished_folds()}
     folds |= {_FINAL: "Final model"} if final and run.has_final else {}
     with room:
         about = "Each fold is a separate model, with its own test graphs and its own capsule space."
         look: dict[str, Any] = {"width": 160 if run.repeats > 1 or _FINAL in folds else 120, "help": about}
         fold = FOLD.selectbox("Fold", folds, gone=_why_no_fold(run), on_change=lambda _: on_change(), **look)
-    asked = f"This link asks for graph={str(GRAPH.asked)[:20]}"
-    GRAPH.optional(range(run.graphs), f"{asked}, and the run's graphs go from 0 to {run.graphs - 1}.")
-    return run, store.FINAL if fold == _FINAL else int(fold)
+    return store.FINAL if fold == _FINAL else int(fold)
 
 
 def pick_target(run: Run, on_change: Callable[[], object] = lambda: None) -> int:
@@ -100,12 +109,15 @@ def _why_no_fold(run: Run) -> str:
             if run.has_final
             else "This run has no final model."
         )
-    if FOLD.asked in map(str, range(run.fold_count)):
+    if str(FOLD.asked) in map(str, range(run.fold_count)):
         return f"{run.fold_title(int(str(FOLD.asked)))} of this run has not finished."
     return f"This link asks for fold={str(FOLD.asked)[:20]}, and the run's folds go from 0 to {run.fold_count - 1}."
 
 
-def _wait(run: Run) -> None:
+def await_fold(run: Run) -> None:
+    """The page ends here until the run has a finished fold."""
+    if run.finished_folds():
+        return
     if not (state := status.state(run)).active:
         layout.empty_state("This run has no finished fold", f"Its status is {state.status}.", "train", "Resume it")
     wait_for_first_fold(run)

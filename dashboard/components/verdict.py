@@ -1,6 +1,6 @@
 """A prediction and the scores behind it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from html import escape
 
 import numpy as np
@@ -27,7 +27,6 @@ def verdict_card(
     truth: Array | None = None,
     note: str = "",
     before: Array | None = None,
-    intervals: Mapping[str, tuple[float, float] | None] | None = None,
 ) -> None:
     """`truth` is the graph's row of the targets, `note` is Markdown, and `before` are earlier scores."""
     column = target.wanted if column is None else column
@@ -37,15 +36,12 @@ def verdict_card(
             card.header_extras.badge("Correct", icon=":material/check:", color="green")
         elif not target.continuous and error > 0:
             card.header_extras.badge("Mistake", icon=":material/close:", color="red")
-        st.html(f'<div class="verdict-name">{_headline(target, scores, column, before)}</div>')
+        headline(target, scores, column, before)
         if len(scores) > 1 or not target.continuous:
             score_bars(target, scores, column, before)
         facts = [] if truth is None else [literal_truth(target, truth, column)]
         if target.continuous and np.isfinite(error):
             facts.append(f"error {error:+.3g}")
-        if ends := (intervals or {}).get(target.names[column]):
-            low, high = target.verdicts(np.array(ends)[:, None], 0)
-            facts.append(f"90% interval {low} to {high}")
         if line := " · ".join(filter(None, [*facts, note])):
             st.caption(line)
 
@@ -56,12 +52,14 @@ def literal_truth(target: Target, truth: Array, column: int) -> str:
     return f"{'True class' if target.exclusive else 'Measured'}: **{literal(text)}**" if text else "Not measured"
 
 
-def _headline(target: Target, scores: Array, column: int, before: Array | None) -> str:
+def headline(target: Target, scores: Array, column: int, before: Array | None = None) -> None:
     (verdict,) = target.verdicts(scores[None], column)
     if target.exclusive:
-        return f'<i style="background:{class_colour(int(scores.argmax()))}"></i>{escape(verdict)}'
-    earlier = "" if before is None else f"{target.verdicts(before[None], column)[0]} → "
-    return f"{earlier}{verdict} <small>{escape(target.names[column])}</small>"
+        text = f'<i style="background:{class_colour(int(scores.argmax()))}"></i>{escape(verdict)}'
+    else:
+        earlier = "" if before is None else f"{target.verdicts(before[None], column)[0]} → "
+        text = f"{earlier}{verdict} <small>{escape(target.names[column])}</small>"
+    st.html(f'<div class="verdict-name">{text}</div>')
 
 
 def score_bars(target: Target, scores: Array, column: int, before: Array | None = None) -> None:
@@ -87,5 +85,8 @@ def bars(rows: Sequence[tuple[str, float | None, str, str]]) -> None:
             return "<div></div>"
         return f'<div class="track"><div style="width:{share:.1%};background:{colour}"></div></div>'
 
-    cells = (f"<span>{escape(name)}</span>{track(*bar)}<span>{escape(figure)}</span>" for name, *bar, figure in rows)
+    cells = (
+        f"<span>{escape(name)}</span>{track(share, colour)}<span>{escape(figure)}</span>"
+        for name, share, colour, figure in rows
+    )
     st.html(f'<div class="bars">{"".join(cells)}</div>')

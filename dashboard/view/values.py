@@ -23,7 +23,8 @@ class Flag(Param):
         return self.default if asked is None else asked == "true"
 
     def toggle(self, label: str, on_change: OnChange = None, **look: Any) -> bool:
-        st.toggle(label, value := self.get(), **self._tie(value, on_change), **look)
+        value = self.get()
+        st.toggle(label, value, **self._tie(value, on_change), **look)
         return value
 
     def expander(self, label: str, **look: Any) -> DeltaGenerator:
@@ -57,16 +58,11 @@ class Number(Param):
             self.gone(f"This link sets {self.name} to {asked[:80]!r}, and it must be {kind}{limits}.")
         return value
 
-    def slider(self, label: str, on_change: OnChange = None, **look: Any) -> Any:
-        st.slider(label, *self._limits(), value=(value := self.get()), **self._tie(value, on_change), **look)
-        return value
-
     def number_input(self, label: str, on_change: OnChange = None, **look: Any) -> Any:
-        st.number_input(label, *self._limits(), value=(value := self.get()), **self._tie(value, on_change), **look)
+        value = self.get()
+        low, high = (None if end is None else type(self.default)(end) for end in (self.low, self.high))
+        st.number_input(label, low, high, value, **self._tie(value, on_change), **look)
         return value
-
-    def _limits(self) -> list[Any]:
-        return [None if end is None else type(self.default)(end) for end in (self.low, self.high)]
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,13 @@
 """Which channels tell most about the target, and the capsules as a file."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from capsmodel.arrays import Array
+from capsmodel.data.splits import Fold
 from capsmodel.data.spreadsheet import csv_bytes
 from capsmodel.explain import channels as analysis
 from capsmodel.store.runs import Run
@@ -36,6 +39,7 @@ def ranking(run: Run, fold: int, column: int) -> None:
             icon=":material/download:",
             on_click="ignore",
         )
+    measure: Callable[[Array, Array, Fold], float]
     if target.continuous:
         measure, heading, fit, chance = analysis.explained_variance, "Variance explained (R²)", "A line", 0.0
     else:

@@ -1,7 +1,5 @@
 """The verdict on a new graph, with its probabilities or intervals."""
 
-from html import escape
-
 import numpy as np
 import streamlit as st
 
@@ -10,7 +8,7 @@ from capsmodel.data.elements import labels_of, node_kind
 from capsmodel.estimators.prediction import Prediction
 from capsmodel.plots import palette
 from capsmodel.store.runs import Run
-from dashboard.components.verdict import ROWS, bars
+from dashboard.components.verdict import ROWS, bars, headline
 from dashboard.text import literal
 
 _PROBABILITIES = (
@@ -22,15 +20,8 @@ _INTERVALS = "Nine in ten validation graphs had an error smaller than half the i
 
 def answer(run: Run, fold: int, prediction: Prediction, column: int) -> None:
     target, graph = run.target, prediction.graph
-    (verdict,) = target.verdicts(prediction.lengths[None], column)
-    if target.exclusive:
-        headline = (
-            f'<i style="background:{palette.class_colour(int(prediction.lengths.argmax()))}"></i>{escape(verdict)}'
-        )
-    else:
-        headline = f"{verdict} <small>{escape(target.names[column])}</small>"
     with st.card("Prediction", help=_INTERVALS if target.continuous else _PROBABILITIES, height="content"):
-        st.html(f'<div class="verdict-name">{headline}</div>')
+        headline(target, prediction.lengths, column)
         if target.continuous:
             _numbers(prediction, column)
         else:

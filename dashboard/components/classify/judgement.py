@@ -47,7 +47,7 @@ def judgement(run: Run, fold: int, prediction: Prediction, column: int) -> None:
     graph = prediction.graph
     verdict, nearest = partial(answer, run, fold, prediction, column), partial(_neighbours, run, fold, graph, column)
     if run.has_capsules and not prediction.objection:
-        more = {"On the maps": lambda: place_on_maps(run, fold, graph), "Nearest training graphs": nearest}
+        more = {"On the maps": partial(place_on_maps, run, fold, graph), "Nearest training graphs": nearest}
         explanation(run, fold, graph, key="classify", column=column, verdict=verdict, more=more)
         return
     drawing, card = st.columns([2, 1], gap="medium")

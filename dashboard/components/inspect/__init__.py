@@ -16,7 +16,6 @@ from dashboard.components.inspect.scope import OWN
 from dashboard.components.inspect.side_by_side import side_by_side
 from dashboard.components.inspect.trust import trust
 from dashboard.components.inspect.what_if import what_if
-from dashboard.components.run_picker import pick_target
 from dashboard.components.verdict import verdict_card
 from dashboard.queries import runs, traces
 
@@ -27,11 +26,11 @@ def explanation(
     graph: Graph | int,
     *,
     key: str,
-    column: int | None = None,
+    column: int,
     verdict: Callable[[], None] | None = None,
     more: Mapping[str, Callable[[], None]] | None = None,
 ) -> None:
-    """`graph` is a user's own, or a position in the dataset. Without a `column`, the user picks the label or number.
+    """`graph` is a user's own, or a position in the dataset. `column` is the label or number to explain.
 
     `verdict` draws a card in place of the fold's own, and `more` adds tabs. Only the open tab does any work.
     """
@@ -39,9 +38,10 @@ def explanation(
     if isinstance(graph, Graph):
         OWN.set(traces.fingerprint(graph)[:6])
     else:
-        graph, truth, split = dataset.graphs[graph], dataset.targets[graph], runs.splits(run, fold)[graph]
+        truth, split = dataset.targets[graph], runs.splits(run, fold)[graph]
+        graph = dataset.graphs[graph]
         note = f"{split} graph · {graph.num_nodes:,} nodes, {graph.num_edges:,} edges"
-    subject = traces.explained(run, fold, graph, pick_target(run) if column is None else column)
+    subject = traces.explained(run, fold, graph, column)
     take_attention_from_channel(subject)
 
     def own_verdict() -> None:

@@ -103,9 +103,9 @@ def _editor(original: Explained, subject: Explained, edited: Edited, edits: Sequ
         edit = SwitchOff(CAPSULE.selectbox("Capsule", working, label_visibility="collapsed", width=220))
         action = "Switch off"
     else:
-        titles = {node: f"{'and' if graph.arcs is None else 'to'} {name}" for node, name in names.items()}
+        ends = {node: f"{'and' if graph.arcs is None else 'to'} {name}" for node, name in names.items()}
         second = next((node for node in names if node != nodes[0]), None)
-        nodes.append(OTHER_END.selectbox("Other node", titles, second, label_visibility="collapsed", width=170))
+        nodes.append(OTHER_END.selectbox("Other node", ends, second, label_visibility="collapsed", width=170))
         start, end = map(edited.place, nodes)
         row = editing.edge_between(graph, start, end)
         if kind == "edge":
@@ -127,7 +127,7 @@ def _add(original: Explained, edits: Sequence[Edit]) -> None:
     edited = _applied(original, edits)
     _keep(edits)
     for param in (NODE, OTHER_END):
-        if param.asked not in map(str, edited.kept):
+        if str(param.asked) not in map(str, edited.kept):
             param.set(None)
     CAPSULE.set(None)
 

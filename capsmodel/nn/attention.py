@@ -39,3 +39,10 @@ class UniformAttention(nn.Module):
 
     def forward(self, capsules: Tensor, batch: GraphBatch) -> Tensor:
         return (1 / batch.sizes.to(capsules.dtype))[batch.batch, None].expand(capsules.shape[:2])
+
+
+def strongest(weights: Tensor, batch: GraphBatch, share: float) -> Tensor:
+    """(N,) bool: that share of each graph's nodes, rounded up, which has the highest `weights` (N,)."""
+    order = weights.argsort(descending=True, stable=True)
+    ranks = order[batch.batch[order].argsort(stable=True)].argsort() - batch.ptr[batch.batch]
+    return ranks < share * batch.sizes.double()[batch.batch]

@@ -32,6 +32,7 @@ class Classifier(nn.Module):
     """A network whose `forward` gives the outputs that a head takes. Capsule networks override both methods."""
 
     target_head = Head()  # `Trainer` and `restore` set it
+    progress = 1.0  # the share of training that is done, for a loss that is phased in
 
     def scores(self, batch: Any) -> Tensor:
         """(B, K)."""
@@ -144,6 +145,7 @@ class Trainer:
         torch.manual_seed(int(random.integers(2**62)))
         order = random.permutation(self.job.fold.train)
         self.network.train()
+        self.network.progress = epoch / settings.epochs
         total, seen, scores = 0.0, 0, []
         for indices in chunks(order, settings.batch_size):
             loss, batch_scores = self._loss(indices)

@@ -6,7 +6,7 @@ Axes: N nodes, B graphs, C node channels, P capsule channels that vote for the c
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, Protocol, runtime_checkable
 
 from capsmodel.arrays import Array, Arrays
 from capsmodel.data.graph import Graph
@@ -108,3 +108,11 @@ class CapsuleModel(Model, Protocol):
 
     def reconstruct(self, capsule: Array, target: int) -> Reconstruction | None:
         """Decode `capsule` (d,) as that of class `target`; None for a model trained without a decoder."""
+
+
+@runtime_checkable
+class AttendingModel(Protocol):
+    """A capsule model whose node measure is attention, which it can be made to withhold."""
+
+    def attend(self, graphs: Sequence[Graph], kept: float = 1.0) -> tuple[Array, list[Array]]:
+        """Scores (B, K) with attention zeroed outside the top share `kept` of nodes, and each graph's attention."""

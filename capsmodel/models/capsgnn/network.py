@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from capsmodel.models.capsgnn.settings import CapsGNNSettings
 from capsmodel.nn import ops
-from capsmodel.nn.attention import Attention, UniformAttention
+from capsmodel.nn.attention import Attention, UniformAttention, strongest
 from capsmodel.nn.batch import Columns, GraphBatch
 from capsmodel.nn.encoders import EncoderShape, GCNEncoder, ResidualEncoder
 from capsmodel.nn.routing import Routing
@@ -95,8 +95,11 @@ class CapsGNN(Classifier):
                 nn.Sigmoid(),
             )
 
-    def forward(self, batch: Any, silenced: Collection[int] = ()) -> Activations:
-        """Takes a `GraphBatch` or a torch-geometric `Batch`. The `silenced` graph capsules are set to zero."""
+    def forward(self, batch: Any, silenced: Collection[int] = (), kept: float = 1.0) -> Activations:
+        """Takes a `GraphBatch` or a torch-geometric `Batch`.
+
+        The `silenced` graph capsules are set to zero, and so is attention outside the top share `kept` of nodes.
+        """
         if not isinstance(batch, GraphBatch):
             batch = GraphBatch.from_pyg(batch)
         node_capsules = encode(self.encoder, batch, self.settings)
@@ -104,6 +107,8 @@ class CapsGNN(Classifier):
         if self.size_power is not None:
             logs = (batch.sizes / self.usual_size).log().repeat_interleave(batch.sizes, output_size=batch.num_nodes)
             scale = attention * torch.outer(logs, self.size_power).exp()
+        if kept < 1:
+            scale = scale * strongest(attention.mean(dim=1), batch, kept)[:, None]
         graph_capsules = self.to_graph(node_capsules, batch.ptr, scale)
         if silenced:
             graph_capsules = graph_capsules.index_fill(1, batch.ptr.new_tensor(list(silenced)), 0)

@@ -58,6 +58,16 @@ class TrainedCapsGNN:
         return Capsules(network.readout(class_capsules).numpy(), layers)
 
     @torch.no_grad()
+    def attend(self, graphs: Sequence[Graph], kept: float = 1.0) -> tuple[Array, list[Array]]:
+        network, scores, attention = self.network, [], []
+        with ops.engine(network.settings.engine):
+            for batch in self.inputs(graphs).in_order(BATCH_NODES):
+                found = network(batch, kept=kept)
+                scores.append(network.readout(found.class_capsules).numpy())
+                attention += np.split(found.attention.numpy(), batch.ptr[1:-1].numpy())
+        return np.concatenate(scores), attention
+
+    @torch.no_grad()
     def trace(self, graph: Graph, silenced: Collection[int] = ()) -> Trace:
         """With the last couplings and the squash factors held fixed, a class capsule is a sum over node capsules.
 

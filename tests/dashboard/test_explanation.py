@@ -78,7 +78,7 @@ def words(app):
 def own_graph(run, graph):
     from dashboard.components.inspect import explanation
 
-    explanation(run, 0, graph, key="odd")
+    explanation(run, 0, graph, key="odd", column=0)
 
 
 @pytest.mark.parametrize("model", ["no attention or routing", "coordinates", "patches"])

@@ -39,7 +39,7 @@ def strokes(figure: Figure, radii: Array, limit: float) -> list[Stroke]:
     if figure.is_circle:
         bends *= 0.55
     if part.arcs is not None:
-        bends += part.arcs[edge].all(axis=1)[:, None] * 14 * _across(_unit(ends - starts))
+        bends += part.arcs[edge].prod(axis=1, keepdims=True) * 14 * _across(_unit(ends - starts))
 
     if part.weights is None:
         crowding = min(1, part.num_edges / part.num_nodes / 8)

@@ -1,13 +1,13 @@
 """A set of graphs with their targets."""
 
-import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, TypeAlias
 
 from capsmodel.arrays import Array
+from capsmodel.data.columns import Columns
 from capsmodel.data.graph import Graph
 from capsmodel.data.recipe import Recipe
 from capsmodel.data.targets import KINDS, Kind, Target
@@ -58,7 +58,7 @@ class Dataset:
     """
 
     name: str
-    graphs: tuple[Graph, ...]
+    graphs: Sequence[Graph]  # those of a stored dataset are `Columns`
     targets: Array  # a row for each graph, which `target` reads; for classes, (B,) int64 indices into class_names
     class_names: tuple[str, ...]  # or the columns of labels or numbers
     node_kind: NodeKind
@@ -74,6 +74,10 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.graphs)
+
+    @cached_property
+    def columns(self) -> Columns:
+        return Columns.of(self.graphs)
 
     @cached_property
     def target(self) -> Target:
@@ -93,34 +97,35 @@ class Dataset:
 
         A graph must have half of the names on average. Any graphs share numbers, so of those it must have nearly all.
         """
-        if self.node_kind.endswith("atoms") or any(graph.smiles for graph in self.graphs):
+        if self.node_kind.endswith("atoms") or any(self.columns.smiles):
             return ()
-        sizes = [graph.num_nodes for graph in self.graphs]
-        if all(graph.ids is None for graph in self.graphs):
-            return self.graphs[0].node_ids if min(sizes) == max(sizes) else ()
+        sizes = self.columns.nodes
+        if "ids" not in self.columns.parts:
+            return self.graphs[0].node_ids if sizes.min() == sizes.max() else ()
         names = tuple(dict.fromkeys(name for graph in self.graphs for name in graph.node_ids))
         numbered = len({re.sub(r"\d+", "", name) for name in names}) == 1
-        return names if sum(sizes) >= (0.95 if numbered else 0.5) * len(names) * len(self) else ()
+        return names if sizes.sum() >= (0.95 if numbered else 0.5) * len(names) * len(self) else ()
 
     @cached_property
     def statistics(self) -> Statistics:
-        first = self.graphs[0]
+        columns = self.columns
+        heaviest = (columns.nodes * columns.edges).argmax()
         return Statistics(
             graphs=len(self),
             class_counts=self.target.counts(self.targets),
-            nodes=sum(graph.num_nodes for graph in self.graphs),
-            edges=sum(graph.num_edges for graph in self.graphs),
-            max_nodes=max(graph.num_nodes for graph in self.graphs),
-            labels=len({label for graph in self.graphs for label in graph.labels or ()} - {""}),
-            attributes=0 if first.attributes is None else first.attributes.shape[1],
-            molecules=all(graph.smiles is not None and graph.atoms is not None for graph in self.graphs),
+            nodes=int(columns.nodes.sum()),
+            edges=int(columns.edges.sum()),
+            max_nodes=int(columns.nodes.max()),
+            labels=len(columns.vocabulary("labels")),
+            attributes=columns.width("attributes"),
+            molecules=None not in columns.smiles and bool(columns.has("atoms").all()),
             hydrogens=self.node_kind == "all atoms",
             target_kind=self.target_kind,
-            weighted=first.weights is not None,
-            directed=first.arcs is not None,
-            stereo=any(graph.stereo is not None for graph in self.graphs),
-            edge_labels=len(set().union(*(graph.edge_labels or () for graph in self.graphs)) - {""}),
-            edge_attributes=0 if first.edge_attributes is None else first.edge_attributes.shape[1],
+            weighted="weights" in columns.parts,
+            directed="arcs" in columns.parts,
+            stereo="stereo" in columns.parts,
+            edge_labels=len(columns.vocabulary("edge_labels")),
+            edge_attributes=columns.width("edge_attributes"),
             named_nodes=len(self.node_names),
-            heaviest=max(((graph.num_nodes, graph.num_edges) for graph in self.graphs), key=math.prod),
+            heaviest=(int(columns.nodes[heaviest]), int(columns.edges[heaviest])),
         )

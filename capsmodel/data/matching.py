@@ -1,15 +1,17 @@
 """A new graph in the vocabulary of a dataset, and whether a model of that dataset can judge it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from capsmodel.arrays import Array
 from capsmodel.data.dataset import Dataset
+from capsmodel.data.edge_labels import Habits
 from capsmodel.data.elements import ELEMENTS, labels_of
-from capsmodel.data.graph import Graph
+from capsmodel.data.graph import BONDS, Graph
 from capsmodel.data.oddities import FAR
 from capsmodel.data.readers import Options
 from capsmodel.data.readers.text import listed
@@ -17,12 +19,14 @@ from capsmodel.data.uniform import with_ways
 
 LEEWAY = 1.2  # how far size and density may lie outside the dataset's range without a warning
 KNOWN_SHARE = 0.5  # with fewer of its nodes bearing a known label, a graph gets no verdict
+HABIT_EDGES = 50_000  # about so many of the dataset's edges show how such edges are labelled
+_BOND_ORDERS = dict(zip(("1", "2", "3", "1.5"), BONDS, strict=True))
 _NUMBERS = {"attributes": "A node attribute", "weights": "An edge weight", "edge_attributes": "An edge attribute"}
 
 
 def options_for(dataset: Dataset, options: Options | None = None) -> Options:
     """The options under which a file is read as the dataset was. A label or weight in `options` still wins."""
-    expected = frozenset(labels_of(dataset.graphs))
+    expected = frozenset(dataset.columns.vocabulary("labels"))
     return replace(options or Options(), expected_labels=expected).following(dataset.recipe)
 
 
@@ -37,12 +41,12 @@ class Matcher:
     """`known` are the labels that the model was trained on: by default, all of the dataset's."""
 
     def __init__(self, dataset: Dataset, known: Collection[str] | None = None) -> None:
-        self.dataset, self.labels = dataset, labels_of(dataset.graphs)
+        self.dataset, self.labels = dataset, dataset.columns.vocabulary("labels")
         self.known = self.labels if known is None else self.labels & set(known)
-        self.edge_labels = set().union(*(graph.edge_labels or () for graph in dataset.graphs)) - {""}
+        self.edge_labels = dataset.columns.vocabulary("edge_labels")
         self.of_atoms = dataset.node_kind.endswith("atoms")
         self.spellings = {label.casefold(): label for label in sorted(ELEMENTS if self.of_atoms else self.labels)}
-        nodes, edges = np.array([(graph.num_nodes, graph.num_edges) for graph in dataset.graphs]).T
+        nodes, edges = dataset.columns.nodes, dataset.columns.edges
         self.sizes, self.densest = (nodes.min(), nodes.max()), (2 * edges / nodes).max()
 
     def match(self, graph: Graph) -> Match:
@@ -52,6 +56,7 @@ class Matcher:
             self._hydrogens,
             self._attributes,
             self._chemistry,
+            self._edge_labels,
             self._ways,
             self._edge_attributes,
         ):
@@ -95,8 +100,8 @@ class Matcher:
     @cached_property
     def _usual(self) -> dict[str, Array]:
         """The least, mean and largest of each column of the numbers that the dataset's graphs carry."""
-        graphs = self.dataset.graphs
-        joined = {part: np.concatenate([_numbers(graph, part) for graph in graphs]) for part in _NUMBERS}
+        arrays = self.dataset.columns.arrays
+        joined = {part: _numbers(arrays, part) for part in _NUMBERS}
         return {part: np.stack([v.min(axis=0), v.mean(axis=0), v.max(axis=0)]) for part, v in joined.items() if v.size}
 
     def _attributes(self, graph: Graph) -> tuple[Graph, str | None]:
@@ -112,6 +117,27 @@ class Matcher:
         if not self.dataset.statistics.molecules or graph.atoms is not None:
             return graph, None
         return graph, "The model also reads aromaticity, charges and hydrogen counts, which only SMILES and SDF give."
+
+    @cached_property
+    def _habits(self) -> Habits:
+        return Habits(self.dataset.graphs[:: 1 + self.dataset.statistics.edges // HABIT_EDGES])
+
+    def _edge_labels(self, graph: Graph) -> tuple[Graph, str | None]:
+        own, known, name = graph.edge_labels or (), self.edge_labels, self.dataset.name
+        if not known or not graph.num_edges or graph.atoms is not None or (own and known.issuperset(own)):
+            return graph, None
+        spellings = _BOND_ORDERS if known <= set(BONDS) else {}
+        spellings = spellings | {label.casefold(): label for label in sorted(known)}
+        new = {
+            label: spellings[label.casefold()] for label in sorted(set(own) - known) if label.casefold() in spellings
+        }
+        if new or not known.isdisjoint(own):
+            warning = f"Edge labels were read as those of {name}: {listed([f'{old} as {new[old]}' for old in new], 8)}."
+            return replace(graph, edge_labels=tuple(new.get(label, label) for label in own)), warning if new else None
+        found = f"others ({listed(sorted(set(own)))})" if any(own) else "none"
+        warning = f"The edges of {name} have labels ({listed(sorted(known))}), and these have {found}"
+        guessed = replace(graph, edge_labels=self._habits.guess(graph))
+        return guessed, f"{warning}, so the likeliest stand in." if len(known) > 1 else None
 
     def _ways(self, graph: Graph) -> tuple[Graph, str | None]:
         facts, name = self.dataset.statistics, self.dataset.name
@@ -154,11 +180,9 @@ class Matcher:
             yield f"Labels never seen in training: {listed(unseen)}."
         if self.labels and "" in labels:
             yield f"{labels.count(''):,} of the {graph.num_nodes:,} nodes have no label."
-        if len(known := self.edge_labels) > 1 and graph.num_edges and not self.dataset.statistics.molecules:
-            if graph.edge_labels is None:
-                yield f"The edges of {name} have labels ({listed(sorted(known))}), and these have none."
-            elif unseen := sorted(set(graph.edge_labels) - known - {""}):
-                yield f"Edge labels never seen in training: {listed(unseen)}."
+        unseen = sorted(set(graph.edge_labels or ()) - self.edge_labels - {""})
+        if unseen and len(self.edge_labels) > 1:
+            yield f"Edge labels never seen in training: {listed(unseen)}."
         shared = self.dataset.node_names
         if shared and (strange := sorted(set(graph.node_ids).difference(shared))):
             yield (
@@ -166,7 +190,7 @@ class Matcher:
                 f"names cannot place {len(strange):,} of the {graph.num_nodes:,} here: {listed(strange, 3)}."
             )
         for part, what in _NUMBERS.items():
-            if (values := _numbers(graph, part)).size and part in self._usual:
+            if (values := _numbers(vars(graph), part)).size and part in self._usual:
                 low, mean, high = self._usual[part].astype(np.float64)
                 if (far := (np.abs(values - mean) > FAR * (high - low)) & (high > low)).any():
                     yield f"{what} is {values[far][0]:g}, far outside those of {name}."
@@ -177,8 +201,9 @@ class Matcher:
             yield f"The graph is denser than any of {name}: mean degree {degree:.1f}, against {self.densest:.1f}."
 
 
-def _numbers(graph: Graph, part: str) -> Array:
-    """A row for each node or edge, or for each way that has a weight."""
-    if (values := getattr(graph, part)) is None:
+def _numbers(parts: Mapping[str, Any], part: str) -> Array:
+    """Of one graph's parts or a dataset's columns: a row for each node or edge, or for each way that has a weight."""
+    if (values := parts.get(part)) is None:
         return np.empty((0, 0))
-    return values if part != "weights" else (values[:, 0] if graph.arcs is None else values[graph.arcs])[:, None]
+    arcs = parts.get("arcs")
+    return values if part != "weights" else (values[:, 0] if arcs is None else values[arcs])[:, None]

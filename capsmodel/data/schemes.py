@@ -67,7 +67,7 @@ def groups_of(dataset: Dataset, scheme: FoldScheme) -> Array:
     """What stays together under a scheme. Clusters and scaffolds take a while, and are kept in the cache."""
     if scheme == "group":
         return np.array(dataset.groups)
-    molecules = hashlib.sha256("\n".join(graph.smiles or "" for graph in dataset.graphs).encode()).hexdigest()[:32]
+    molecules = hashlib.sha256("\n".join(text or "" for text in dataset.columns.smiles).encode()).hexdigest()[:32]
     file = workspace.cache("groups") / f"{scheme}-{molecules}.safetensors"
     with suppress(FileNotFoundError, CapsError):
         return unpack(file.read_bytes(), "")[0]["groups"]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from capsmodel.atomic import write_atomically
 from capsmodel.data.dataset import Dataset
-from capsmodel.data.storage import digest, from_bytes, to_bytes
+from capsmodel.data.storage import digest, from_bytes, from_file, to_bytes
 from capsmodel.errors import CapsError, InputError
 from capsmodel.store import paths
 
@@ -28,7 +28,7 @@ def keep(dataset: Dataset) -> str:
 
 def load(content_hash: str) -> Dataset:
     try:
-        dataset = read_file(path(content_hash))
+        dataset = read_file(path(content_hash), mapped=True)
     except FileNotFoundError:
         raise CapsError(f"The dataset {content_hash} is missing from the workspace.") from None
     if digest(dataset) != content_hash:
@@ -36,12 +36,12 @@ def load(content_hash: str) -> Dataset:
     return dataset
 
 
-def read_file(file: Path) -> Dataset:
-    """The dataset in `file`, from memory while the file stays as it is."""
+def read_file(file: Path, mapped: bool = False) -> Dataset:
+    """The dataset in `file`, from memory while the file stays as it is. Windows cannot replace a `mapped` file."""
     status = file.stat()
-    return _read_file(file, status.st_mtime_ns, status.st_size)
+    return _read_file(file, mapped, status.st_mtime_ns, status.st_size)
 
 
 @lru_cache(maxsize=4)
-def _read_file(file: Path, *_version: int) -> Dataset:
-    return from_bytes(file.read_bytes())
+def _read_file(file: Path, mapped: bool, *_version: int) -> Dataset:
+    return from_file(file) if mapped else from_bytes(file.read_bytes())

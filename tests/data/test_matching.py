@@ -8,6 +8,7 @@ import pytest
 
 from capsmodel.data import readers, storage
 from capsmodel.data.dataset import Dataset
+from capsmodel.data.duplicates import duplicates
 from capsmodel.data.elements import node_kind
 from capsmodel.data.graph import Graph
 from capsmodel.data.importing import build
@@ -52,6 +53,17 @@ def test_missing_attributes_become_the_mean():
     assert (found.graph.attributes.tolist(), "(length) are missing" in found.warnings[0]) == ([[2], [2]], True)
 
 
+@pytest.mark.parametrize("smiles", ["c1ccccc1[N+](=O)[O-]", "COC(=O)c1ccccc1C#N", "CCS"])
+@pytest.mark.parametrize("seed", range(3))
+def test_missing_bonds_are_those_that_the_dataset_has_in_such_places(smiles, seed):
+    known = map(from_smiles, ["Cc1ccccc1[N+](=O)[O-]", "CCOC(=O)c1ccccc1", "N#Cc1ccccc1C", "CSC"])
+    whole = from_smiles(smiles)
+    whole = replace(whole.subgraph(np.random.default_rng(seed).permutation(whole.num_nodes)), atoms=None, smiles=None)
+    found = match(replace(whole, edge_labels=None), *known)
+    assert duplicates([found.graph, whole]) == [[0, 1]]
+    assert any("the likeliest stand in" in warning for warning in found.warnings)
+
+
 @pytest.mark.parametrize(
     ("graph", "known", "warning"),
     [
@@ -66,6 +78,12 @@ def test_missing_attributes_become_the_mean():
         (path("CCO"), from_smiles("CCO"), "aromaticity"),
         (path(3), path(3, weights=[1, 2]), "average weight stands in"),
         (path(3), path(3, edge_labels="ab"), "have labels (a, b), and these have none"),
+        (path(3, edge_labels="xx"), path(3, edge_labels="ab"), "these have others (x), so the likeliest"),
+        (
+            path(3, edge_labels=["2", "SINGLE"]),
+            path(3, edge_labels=["single", "double"]),
+            "2 as double, SINGLE as single",
+        ),
         (path(3, edge_labels="ac"), path(3, edge_labels="ab"), "Edge labels never seen in training: c"),
         (path(2, ids=("V1", "M1")), path(2, ids=("V1", "V2")), "cannot place 1 of the 2 here: M1"),
         (path(3), path(3, directed=True), "runs both ways"),

@@ -1,3 +1,6 @@
+import copy
+import mmap
+import weakref
 import zipfile
 from dataclasses import replace
 
@@ -5,7 +8,7 @@ import numpy as np
 import pytest
 
 from capsmodel.arrays import pack, unpack
-from capsmodel.data import builtin, molecules, storage
+from capsmodel.data import builtin, columns, molecules, storage
 from capsmodel.data.graph import Graph
 from capsmodel.data.recipe import Recipe
 from capsmodel.errors import CapsError
@@ -77,3 +80,27 @@ def test_what_format_1_holds_keeps_its_bytes_and_so_its_runs():
     assert datasets.path(datasets.keep(storage.from_bytes(content))).read_bytes() == content
     released = ["cfc2667477d7989abe7032e108ee87e0", "6999c456e6c451a43c57c0749d3e69e7"]
     assert [storage.digest(builtin.chembl()), storage.digest(builtin.motifs())] == released
+
+
+def test_a_stored_dataset_is_mapped_and_makes_its_graphs_on_demand(monkeypatch):
+    monkeypatch.setattr(columns, "KEPT", 2)
+    toy = toy_dataset()
+    graphs = datasets.load(content_hash := datasets.keep(toy)).graphs
+    assert graphs[-1] is graphs[np.int64(59)]
+    made = [weakref.ref(graph) for graph in graphs]
+    assert sum(graph() is not None for graph in made) == 2
+    assert [graph.name for graph in copy.deepcopy(graphs)[5::20]] == [g.name for g in toy.graphs[5::20]]
+    owner = graphs[0].edges
+    while isinstance(owner, np.ndarray):
+        owner = owner.base
+    assert isinstance(owner.obj, mmap.mmap)
+    graphs[0].edges[:] = 0
+    assert datasets.path(content_hash).read_bytes() == storage.to_bytes(toy)
+
+
+@pytest.mark.parametrize("share", [0, 0.001, 0.5, 0.999])
+def test_a_file_that_is_cut_short_is_damaged(share, tmp_path):
+    content = storage.to_bytes(toy_dataset())
+    (file := tmp_path / "cut").write_bytes(content[: int(share * len(content))])
+    with pytest.raises(CapsError, match="damaged"):
+        storage.from_file(file)

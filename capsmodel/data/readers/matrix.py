@@ -114,7 +114,7 @@ def _without_totals(table: Table) -> Table:
 
 def _is_something_else(square: Array, bare: bool) -> bool:
     """Whether a small square is more likely edges with their weights, or measurements."""
-    if len(square) > SMALL or (bare and (square[:, :2] % 1).any()):
+    if len(square) > SMALL or (bare and (np.nan_to_num(square[:, :2]) % 1).any()):
         return False
     if np.isin(square, (0, 1)).all():
         return len(square) < 3

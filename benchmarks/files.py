@@ -95,7 +95,7 @@ EXCESSES: dict[str, Callable[[], bytes]] = {
     "5,000,001 edges, edge list": lambda: too_many_edges("%d %d\n"),
     "5,000,001 edges, GraphML": lambda: too_many_edges('<edge source="%d" target="%d"/>', "<graphml><graph>"),
     "5,000,001 edges, JSON": lambda: too_many_edges("[%d,%d],", '{"edges":[', "[1,2]]}"),
-    "200,001 molecules": lambda: b"CCO\n" * (limits.GRAPHS + 1),
+    "1,000,001 molecules": lambda: b"CCO\n" * (limits.GRAPHS + 1),
     "An XML entity bomb": entity_bomb,
     "JSON nested a million deep": lambda: b"[" * 10**6,
 }

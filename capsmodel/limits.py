@@ -6,7 +6,7 @@ UPLOAD_BYTES = 200 * 2**20
 UNPACKED_BYTES = 2 * 2**30
 NODES = 100_000
 EDGES = 5_000_000
-GRAPHS = 200_000
+GRAPHS = 1_000_000
 
 
 def check(count: int, limit: int, what: str) -> None:

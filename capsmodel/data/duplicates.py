@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 
 import numpy as np
 
+from capsmodel import progress
 from capsmodel.arrays import Array
 from capsmodel.data.dataset import Dataset
 from capsmodel.data.graph import Graph
@@ -16,8 +17,10 @@ CANONICAL_NODES, CANONICAL_UNLIKE_EDGES = 1_000, 5_000
 
 def duplicates(graphs: Sequence[Graph]) -> list[list[int]]:
     """The groups of equal graphs: molecules by canonical structure, others by all that nodes and edges carry."""
-    alike = _collisions(range(len(graphs)), lambda index: graphs[index].smiles or _invariant(graphs[index]))
-    exact = (_collisions(group, lambda index: graphs[index].smiles or _canonical(graphs[index])) for group in alike)
+    indices = progress.track(range(len(graphs)), "Looking for duplicates")
+    alike = _collisions(indices, lambda index: graphs[index].smiles or _invariant(graphs[index]))
+    likely = progress.track(alike, "Comparing likely duplicates")
+    exact = (_collisions(group, lambda index: graphs[index].smiles or _canonical(graphs[index])) for group in likely)
     return sorted(group for groups in exact for group in groups)
 
 

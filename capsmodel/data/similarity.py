@@ -1,8 +1,7 @@
 """How alike molecules are: Tanimoto similarity of Morgan fingerprints, clusters and scaffolds."""
 
 from collections.abc import Sequence
-from functools import partial
-from weakref import WeakKeyDictionary
+from functools import lru_cache, partial
 
 import numpy as np
 from rdkit import Chem
@@ -20,15 +19,16 @@ LARGEST_CLUSTER = 0.1  # one fold's share
 CANDIDATES = 50_000  # leaders are picked among so many molecules at most, so the time for more is linear
 TILE = 512  # molecules compared at once: their bits stay in the processor's cache
 _morgan = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=BITS)
-_bits: WeakKeyDictionary[Graph, Array] = WeakKeyDictionary()
+
+
+@lru_cache(100_000)
+def _bits(smiles: str | None) -> Array:
+    return np.array(_morgan.GetFingerprint(Chem.MolFromSmiles(smiles) or Chem.Mol()).GetOnBits(), np.int32)
 
 
 def fingerprints(graphs: Sequence[Graph]) -> csr_array:
     """(B, BITS), with a 1 for each bit that is set."""
-    for graph in progress.track([graph for graph in graphs if graph not in _bits], "Making fingerprints"):
-        fingerprint = _morgan.GetFingerprint(Chem.MolFromSmiles(graph.smiles) or Chem.Mol())
-        _bits[graph] = np.array(fingerprint.GetOnBits(), np.int32)
-    rows = [np.empty(0, np.int32), *(_bits[graph] for graph in graphs)]
+    rows = [np.empty(0, np.int32), *(_bits(graph.smiles) for graph in progress.track(graphs, "Making fingerprints"))]
     ends = np.cumsum(list(map(len, rows)), dtype=np.int32)
     return csr_array((np.ones(ends[-1], np.int16), np.concatenate(rows), ends), (len(graphs), BITS))
 
@@ -69,7 +69,10 @@ def _nearest(queries: csr_array, references: csr_array) -> Array:
 
 def nearest(queries: Sequence[Graph], references: Sequence[Graph]) -> tuple[Array, Array]:
     """For each query, the position of the most similar reference and that similarity."""
-    asked, known = fingerprints(queries), fingerprints(references)
+    return _nearest_with_similarity(fingerprints(queries), fingerprints(references))
+
+
+def _nearest_with_similarity(asked: csr_array, known: csr_array) -> tuple[Array, Array]:
     positions = _nearest(asked, known)
     both = (asked * known[positions]).sum(axis=1)
     return positions, both / np.maximum(_sizes(asked) + _sizes(known)[positions] - both, 1)
@@ -77,9 +80,9 @@ def nearest(queries: Sequence[Graph], references: Sequence[Graph]) -> tuple[Arra
 
 def held_out(graphs: Sequence[Graph], folds: Sequence[Fold]) -> Array:
     """Each test molecule's similarity to the nearest training molecule of its fold. Large folds are sampled."""
-    tests = ([graphs[index] for index in fold.test[:: 1 + len(fold.test) // 500]] for fold in folds)
-    trains = ([graphs[index] for index in fold.train] for fold in folds)
-    return np.concatenate([nearest(test, train)[1] for test, train in zip(tests, trains, strict=True)])
+    prints = fingerprints(graphs)
+    parts = ((prints[fold.test[:: 1 + len(fold.test) // 500]], prints[fold.train]) for fold in folds)
+    return np.concatenate([_nearest_with_similarity(test, train)[1] for test, train in parts])
 
 
 def _leaders(prints: csr_array, similarity: float) -> Array:

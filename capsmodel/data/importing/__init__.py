@@ -8,9 +8,10 @@ import numpy as np
 
 from capsmodel.arrays import Array
 from capsmodel.data import oddities, schemes
+from capsmodel.data.columns import Columns
 from capsmodel.data.dataset import FOLDS, PARTS, Dataset
 from capsmodel.data.duplicates import duplicates
-from capsmodel.data.elements import labels_of, node_kind
+from capsmodel.data.elements import node_kind
 from capsmodel.data.importing import outcomes, repeats
 from capsmodel.data.importing.choices import Choices
 from capsmodel.data.importing.sheet import PART_OF, SMALLEST_CLASS, Sheet
@@ -65,7 +66,9 @@ def build(reading: Reading, name: str, choices: Choices | None = None) -> Import
         _require_variety(dataset)
 
     graphs = uniform(dataset.graphs, dataset.recipe)
-    dataset = _wanting(replace(dataset, graphs=graphs, node_kind=node_kind(labels_of(graphs))), outcome.wanted)
+    columns = Columns.of(graphs)
+    dataset = replace(dataset, graphs=columns, node_kind=node_kind(columns.vocabulary("labels")))
+    dataset = _wanting(dataset, outcome.wanted)
     dataset = _with_folds(dataset, warnings)
     warnings += oddities.found_in(graphs, dataset.recipe)
     notes += [f"Rankings go by {dataset.target.ranked_by(dataset.target.wanted)}.", schemes.describe(dataset)]

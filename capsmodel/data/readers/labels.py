@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from capsmodel import progress
 from capsmodel.arrays import Array
 from capsmodel.data.elements import ELEMENTS, SYMBOLS
 from capsmodel.data.readers.options import NAME_LABEL, NO_LABEL, Options
@@ -109,7 +110,7 @@ def apply(reading: Reading, options: Options) -> Reading:
         notes.append("Each node's name is its label.")
     if earlier and not wanted and used:
         notes.append(f"The dataset's labels come from {earlier!r}, which this file lacks.")
-    records = tuple(map(finish, reading.records))
+    records = tuple(map(finish, progress.track(reading.records, "Labelling nodes")))
     if not any(record.graph and record.graph.labels for record in records):
         names = {frozenset(graph.node_ids) for graph in reading.graphs}
         shared = len(reading.graphs) > 1 and len(names) == 1 and wanted is None and options.precedent is None

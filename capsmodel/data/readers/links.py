@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from capsmodel import progress
 from capsmodel.arrays import Array
 from capsmodel.data.graph import Graph
 from capsmodel.data.readers import link_columns
@@ -112,7 +113,7 @@ def apply(reading: Reading, options: Options) -> Reading:
         min_weight=options.min_weight,
         strongest=options.strongest,
     )
-    records = tuple(map(finish, reading.records))
+    records = tuple(map(finish, progress.track(reading.records, "Reading edges")))
     return replace(
         reading,
         records=records,

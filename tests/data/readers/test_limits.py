@@ -25,7 +25,7 @@ CLIQUE = [(a, b) for a in range(15) for b in range(a)]
         ("C" * 5_000, "atoms in one molecule"),
         ("C1CC1" * 101, "rings in one molecule"),
         ("a," * 100_001, "cells in one row"),
-        ("smiles\n" + "C\n" * 200_001, "200,001 graphs"),
+        ("smiles\n" + "C\n" * 1_000_001, "1,000,001 graphs"),
         (zipped({"S_A.txt": "", "S_graph_indicator.txt": "999999999999"}), "graphs"),
         (zipped({"../up.smi": "C"}), "outside its folder"),
         (zipped({"/root.smi": "C"}), "outside its folder"),

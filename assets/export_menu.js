@@ -66,6 +66,7 @@ async function plotted({ data, layout }, { template, width }, sheet) {
     data: data.map(({ selectedpoints, ...trace }) => ({ ...trace, showlegend: isListed(trace) })),
     layout: { ...layout, template, font, paper_bgcolor, plot_bgcolor, margin, selections: [], showlegend: data.some(isListed) },
   };
+  if (!window.Plotly) await import("../plotly/plotly.min.js"); // Streamlit loads its own only for a page with a chart
   const parse = (text) => new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
   const [page, plot] = [sheet, await Plotly.toImage(figure, { format: "svg", imageDataOnly: true, width, height })].map(parse);
   plot.querySelectorAll(".shapelayer path").forEach(fillDots);

@@ -17,7 +17,7 @@ from capsmodel.cli import main as command
 from capsmodel.execution import control
 from capsmodel.store.runs import Run
 
-PAGES = {"Home": "", "Train": "train", "Inspect": "inspect", "Compare": "compare"}
+PAGES = {"Home": "", "Compare": "compare", "Train": "train", "Inspect": "inspect"}
 METHODS = {"capsgnn": {"epochs": 2}, "majority": {}, "histogram": {}, "wl": {}, "sp": {}}
 
 
@@ -29,8 +29,10 @@ def copy(run: Run, seed: int) -> None:
 
 
 def measure(visitor: Visitor, run: Run) -> dict[str, tuple[float, float]]:
-    """The server's processor seconds for the first visit of each page, and for the next one."""
+    """A new server's processor seconds for the first visit of each page, and for the next one."""
     server = next(child for child in psutil.Process().children() if "streamlit" in child.cmdline())
+    while server.cpu_percent(2) > 2:  # it warms up
+        pass
 
     def visit(route: str) -> float:
         busy = sum(server.cpu_times()[:2])
@@ -51,16 +53,18 @@ def main() -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         os.environ["CAPSMODEL_HOME"] = home
         runs = [control.train("MUTAG", method, overrides=overrides) for method, overrides in METHODS.items()]
-        with serving(Path(home)) as address, chromium() as browser:
-            visitor = Visitor(browser, address)
-            few = measure(visitor, runs[0])
+        with chromium() as browser:
+            with serving(Path(home)) as address:
+                few = measure(Visitor(browser, address), runs[0])
             for seed in range(1, 100):
                 for run in runs:
                     copy(run, seed)
-            many = measure(visitor, runs[0])
-    print("| | 5 runs | 500 runs | Ratio | 500 runs, first look |\n|---|---|---|---|---|")
-    for name, (first, again) in many.items():
-        print(f"| {name} | {few[name][1]:.2f} s | {again:.2f} s | {again / few[name][1]:.1f}× | {first:.2f} s |")
+            with serving(Path(home)) as address:
+                many = measure(Visitor(browser, address), runs[0])
+    print("| | First look: 5 runs | 500 runs | Ratio | Next look: 5 runs | 500 runs | Ratio |\n|---|" + "--:|" * 6)
+    for name in many:
+        looks = zip(few[name], many[name], strict=True)
+        print(f"| {name} | {' | '.join(f'{a:.2f} s | {b:.2f} s | {b / a:.1f}×' for a, b in looks)} |")
 
 
 if __name__ == "__main__":

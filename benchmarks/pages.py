@@ -15,7 +15,7 @@ from capsmodel.arrays import Array
 from capsmodel.execution import control
 from capsmodel.store.runs import Run
 
-_LEGEND, _MAP = ".legend svg", ".st-key-map .point"  # each is replaced when its drawing changes
+_LEGEND, _MAP = ".legend svg", ".map .keys span"  # each is replaced when its drawing changes
 # From the next click to the end of the first frame in which a new element stands in for the old one.
 _STOPWATCH = """(old, selector) => {
   const root = old.getRootNode();
@@ -52,6 +52,16 @@ class Meter:
         self.page.locator(shown).first.wait_for()
         return np.array([time.perf_counter() - start, *(self._work() - before)])
 
+    def navigate(self, title: str, shown: str) -> Array:
+        """Go to a page by the bar at the top, until the element `shown` is there."""
+        self.visitor.settle()
+        link = self.page.get_by_test_id("stTopNavLink").filter(has_text=title).filter(visible=True).first
+        link.hover()
+        start, before = time.perf_counter(), self._work()
+        link.click()
+        self.page.locator(shown).first.wait_for()
+        return np.array([time.perf_counter() - start, *(self._work() - before)])
+
     def clicks(
         self, clicks: Sequence[Callable[[], object]], prepare: Callable[[], object] = lambda: None, drawn: str = _LEGEND
     ) -> Array:
@@ -73,7 +83,7 @@ def trained(name: str) -> Run:
     return control.train(name, overrides={"epochs": 2}, max_folds=1)
 
 
-def measure(meter: Meter, nci1: Run, dd: Run) -> dict[str, Array]:
+def measure(meter: Meter, dd: Run) -> dict[str, Array]:
     page, sizes = meter.page, [graph.num_nodes for graph in dd.dataset().graphs]
     open_channels = page.get_by_role("combobox", name="Channel").click
     channels = [page.locator("[role=option]").nth(place).click for place in (1, 2, 3, 4, 5, 6, 1)]
@@ -82,29 +92,32 @@ def measure(meter: Meter, nci1: Run, dd: Run) -> dict[str, Array]:
     def open_when_mapped() -> None:
         page.get_by_text("t-SNE of").wait_for()
         page.get_by_text("PCA stands in").wait_for(state="detached")
-        page.wait_for_timeout(1500)  # for the overview, which is drawn after the enlarged map
+        meter.visitor.settle()
         open_channels()
 
+    started, home = time.monotonic(), meter.visit("", "[data-testid=stMetric]")
+    time.sleep(max(0, started + 10 - time.monotonic()))
     inspect = partial(meter.visit, "inspect", _LEGEND)
     return {
-        "Home, on a server that has just started": meter.visit("", "[data-testid=stMetric]"),
-        "NCI1: first visit to Inspect, which loads torch": inspect(run=nci1.id),
+        "Home, on a server that has just started": home,
+        "NCI1: first visit to Inspect, ten seconds after the start": meter.navigate("Inspect", _LEGEND),
         "NCI1: next graph": meter.clicks(forth),
         "NCI1: another channel": meter.clicks(channels, open_channels),
+        "NCI1: first visit to Channels, while t-SNE starts": meter.navigate("Channels", _MAP),
+        "NCI1: another channel's map": meter.clicks(channels, open_when_mapped, _MAP),
         f"DD: link to the largest graph ({max(sizes):,} nodes)": inspect(run=dd.id, graph=sizes.index(max(sizes))),
         "DD, largest graph: another channel": meter.clicks(channels, open_channels),
         "DD: next graph": meter.clicks(forth),
-        "NCI1: first visit to Channels, while t-SNE starts": meter.visit("channels", _MAP, run=nci1.id),
-        "NCI1: another channel's map": meter.clicks(channels, open_when_mapped, _MAP),
     }
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         os.environ["CAPSMODEL_HOME"] = home
-        nci1, dd = trained("NCI1"), trained("DD")
-        with serving(Path(home)) as address, chromium() as browser:
-            rows = measure(Meter(Visitor(browser, address)), nci1, dd)
+        dd = trained("DD")
+        trained("NCI1")  # the latest, which the pages open by themselves
+        with chromium() as browser, serving(Path(home)) as address:
+            rows = measure(Meter(Visitor(browser, address)), dd)
             load = psutil.getloadavg()[0]
     print("| Step | Wait (s) | Server's work (s) | Page's work (s) |\n|---|--:|--:|--:|")
     for step, times in rows.items():

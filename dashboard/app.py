@@ -4,7 +4,7 @@ import streamlit as st
 
 from capsmodel.errors import CapsError
 from capsmodel.plugins import own_traceback
-from dashboard import actions, layout, navigation, view
+from dashboard import actions, layout, navigation, view, warm_up
 from dashboard.components.home import tour
 from dashboard.files import ASSETS
 from dashboard.text import literal
@@ -20,6 +20,8 @@ def main() -> None:
     st.html(ASSETS / "page.css")
     address.visit()  # notes which page this is, even if the page has no view
     actions.show_refusal()
+    if page.url_path:  # Home needs none of it
+        warm_up.wait()
     try:
         tour.guide(page.title)
         page.run()

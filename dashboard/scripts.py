@@ -25,9 +25,11 @@ export default async (component) => {
 
 def routes() -> list[BaseRoute]:
     vis = importlib.metadata.distribution("pyvis").locate_file("pyvis/lib/vis-9.1.2")
+    plotly = importlib.metadata.distribution("plotly").locate_file("plotly/package_data")
     ours = [
         Mount("/assets", StaticFiles(directory=ASSETS)),
         Mount("/vis", StaticFiles(directory=str(vis))),
+        Mount("/plotly", StaticFiles(directory=str(plotly))),
         Route("/downloads/{token}/{format}", downloads.serve),
     ]
     base = st.get_option("server.baseUrlPath").strip("/")  # Streamlit puts only its own routes under it

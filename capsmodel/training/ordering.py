@@ -10,6 +10,7 @@ import numpy as np
 from capsmodel import limits
 from capsmodel.arrays import Array
 from capsmodel.data.graph import Graph
+from capsmodel.training.centrality import betweenness
 
 Ordering: TypeAlias = Literal["betweenness", "canonical"]
 
@@ -38,7 +39,7 @@ def rank_nodes(graph: Graph, ordering: Ordering, details: bool = False) -> Array
         return order
     # On the canonical form even the rounding errors are the same for every numbering.
     form = Graph.from_pairs(graph.num_nodes, np.argsort(order)[graph.edges])
-    centrality = np.round(igraph.Graph(form.num_nodes, form.edges).betweenness(), 6)
+    centrality = np.round(betweenness(form), 6)
     return order[np.argsort(-centrality, kind="stable")]
 
 

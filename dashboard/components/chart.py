@@ -28,10 +28,15 @@ def chart(
     if figure.layout.margin.t is None:
         figure.update_layout(margin={"t": 36, "b": 8, "l": 8, "r": 8})
     config = {"displaylogo": False, "modeBarButtonsToRemove": ["toImage", "autoScale2d", "zoomIn2d", "zoomOut2d"]}
-    files = {"SVG": lambda: blank(title)} | ({"figure": lambda: paper().to_json()} if paper else {})
     with st.container(gap="xsmall"):
         event = st.plotly_chart(figure, key=key, config=config, **options)
-        with caption_row(caption):
-            drawn = {"key": key, "hasFigure": paper is not None, "template": TEMPLATE, "width": WIDTH}
-            export_menu(key, title, table, files, chart=drawn)
+        chart_export(key, title, caption, table, paper)
     return event
+
+
+def chart_export(key: str, title: str, caption: str, table: Table, paper: Callable[[], go.Figure] | None) -> None:
+    """The line under a chart. The browser draws `paper`, or else the chart `key` as it stands."""
+    files = {"SVG": lambda: blank(title)} | ({"figure": lambda: paper().to_json()} if paper else {})
+    with caption_row(caption):
+        drawn = {"key": key, "hasFigure": paper is not None, "template": TEMPLATE, "width": WIDTH}
+        export_menu(key, title, table, files, chart=drawn)

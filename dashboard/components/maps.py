@@ -1,7 +1,6 @@
 """Channel maps that never keep a page waiting, and a new graph's place on them."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,7 @@ from capsmodel.arrays import Array
 from capsmodel.data.graph import Graph
 from capsmodel.explain import maps
 from capsmodel.explain.maps import Map
-from capsmodel.plots.charts.maps import Colouring, cells
+from capsmodel.plots.charts.maps import Colouring, cells, on_paper
 from capsmodel.plots.targets import by_target
 from capsmodel.store.runs import Run
 from dashboard.components.chart import chart
@@ -69,13 +68,13 @@ def place_on_maps(run: Run, fold: int, graph: Graph) -> None:
     drawn = maps_now({name: channel.vectors[graphs] for name, channel in known.items()}, USUAL_PERPLEXITY)
     colouring = by_target(target, dataset.targets[graphs], target.column_of(TARGET.optional(target.names)))
     stars = {name: each.place(own[name].vectors[0]) for name, each in drawn.items()}
-    grid = partial(cells, {name: each.points for name, each in drawn.items()}, colouring, newcomer=stars)
+    points = {name: each.points for name, each in drawn.items()}
     chart(
-        grid(columns=7, height=40 + 150 * -(-len(drawn) // 7)),
+        cells(points, colouring, columns=7, height=40 + 150 * -(-len(drawn) // 7), newcomer=stars),
         points_table(run, drawn, graphs, colouring),
         key="place-on-maps",
         title=titled("On the maps", run, fold, graph=graph),
-        paper=lambda: grid(columns=4, height=60 + 190 * -(-len(drawn) // 4), whole_titles=True),
+        paper=lambda: on_paper(points, colouring, stars),
         caption="Each dot is a graph of the dataset. The star sits among the five whose capsules are nearest to yours.",
     )
     await_tsne(list(drawn.values()), USUAL_PERPLEXITY)

@@ -9,7 +9,7 @@ import streamlit as st
 from capsmodel.data.graph import Graph
 from capsmodel.data.molecules import from_smiles
 from capsmodel.errors import CapsError
-from capsmodel.plots.charts.maps import Colouring, enlarged
+from capsmodel.plots.charts.maps import Colouring, cells
 from capsmodel.plots.drawing.shading import relative
 from dashboard import scripts
 from dashboard.components.chart import chart
@@ -34,7 +34,8 @@ def main():
     rng = np.random.default_rng(0)
     points, kinds = rng.random((60, 2)), np.array(["active", "<b>inert</b>"] * 30)
     colouring = Colouring("Class", kinds, {"active": "#ff0000", "<b>inert</b>": "#0000ff"})
-    figure = enlarged(points, colouring, kinds, np.zeros(60, bool), "lasso")
+    figure = cells({"Capsule 3": points}, colouring, columns=1, height=440).update_layout(dragmode="lasso")
+    figure.update_xaxes(fixedrange=False).update_yaxes(fixedrange=False)
     phenol = from_smiles("Oc1ccccc1", "phenol")
     regions = tuple(f"<region> {number}" for number in range(12))
     arcs = np.argwhere(rng.random((12, 12)) < 0.2)

@@ -1,5 +1,6 @@
 import io
 import re
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -26,14 +27,25 @@ def test_maps_become_tsne_and_answer_to_clicks_and_the_lasso(app, trained):
     assert everything["map"].nunique() == 1 + 2 + trained.capsgnn.settings["graph_capsules"]
     assert set(everything["method"]) == {"t-SNE"}
 
-    overview = app.page.locator(".st-key-all-maps .nsewdrag").bounding_box()
-    app.page.mouse.click(overview["x"] + overview["width"] * 7 / 8, overview["y"] + overview["height"] / 10, delay=100)
-    app.page.wait_for_url("**channel=Graph*")
-    assert app.selection["channel"] == "Graph capsule 1"
+    def zoomed_in():
+        """By the dots at the canvas's edge, where the whole map has a margin."""
+        return canvas.evaluate("c => c.getContext('2d').getImageData(0, 0, 4, c.height).data.some(Boolean)")
 
+    canvas = app.page.locator(".map canvas")
+    assert not zoomed_in()
+    app.page.get_by_title("Zoom in").click(click_count=2)
+    app.page.locator(".maps").get_by_role("button", name="Graph capsule 2").click()
+    expect(canvas).to_have_attribute("aria-label", re.compile("map of Graph capsule 2"))
+    assert app.selection["channel"] == "Graph capsule 2"
+    assert zoomed_in()
+    picture = ElementTree.fromstring(app.export("map", "SVG"))  # on a page that has not loaded Plotly
+    assert len(picture.findall(".//*[@class='points']/*")) == trained.capsgnn.graphs
+
+    app.page.get_by_title("Show all").click()
     app.page.get_by_role("radio", name="Lasso").click()
-    area = app.page.locator(".st-key-lasso-map .nsewdrag").bounding_box()
+    expect(app.page.get_by_text("Draw around a region")).to_be_visible()
     app.settle()
+    area = canvas.bounding_box()
     corners = np.array([area["x"], area["y"]]) + np.array([(0.1, 0.1), (0.9, 0.1), (0.9, 0.9), (0.1, 0.9)]) * [
         area["width"],
         area["height"],
@@ -58,17 +70,18 @@ def test_back_from_a_point_finds_the_same_map(app, trained):
     view = {"run": trained.capsgnn.id, "fold": "0", "by": "Mistakes", "classes": trained.capsgnn.class_names[0]}
     app.open("channels", **view, perplexity=10)
     await_maps(app)
-    point = app.page.locator(".st-key-map .scatterlayer .point").last
-    expect(point).to_be_visible()
-    app.settle()
-    point.hover(force=True)
-    name = app.page.locator(".st-key-map .hovertext").text_content().partition(" · ")[0]
-    point.click(force=True, delay=100)
+    area, tip = app.page.locator(".map canvas").bounding_box(), app.page.locator(".map .tip")
+    for x in range(10, int(area["width"]), 10):
+        app.page.mouse.move(area["x"] + x, area["y"] + area["height"] / 2)
+        if name := tip.text_content().partition(" · ")[0]:
+            break
+    app.page.mouse.down()
+    app.page.mouse.up()
     app.page.wait_for_url("**/inspect?*")
     expect(app.page.locator(".verdict-name")).to_be_visible()
     assert trained.capsgnn.dataset().graphs[int(app.selection["graph"])].name == name
     app.page.go_back()
-    expect(app.page.locator(".st-key-map .legend")).to_contain_text("Wrong")
+    expect(app.page.locator(".map .keys")).to_contain_text("Wrong")
     expect(app.page.get_by_text(f"t-SNE of {trained.capsgnn.class_counts[0]} graphs")).to_be_visible()
     expect(app.page.get_by_role("combobox", name="Perplexity")).to_have_value("10")
 

@@ -9,6 +9,7 @@ from benchmarks.browsing import PATIENCE, Visitor, serving
 from capsmodel.execution import control
 from dashboard.navigation import ROUTES
 from tests.browser.controls import change, controls_in, survey
+from tests.store.staging import stage_study
 from tests.support import toy_dataset, toy_numbers
 
 DEEPEST = 45  # Chromium keeps 50 history entries
@@ -20,6 +21,8 @@ def server(tmp_path_factory):
     home = tmp_path_factory.mktemp("controls")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CAPSMODEL_HOME", str(home))
+        for depths in ("1,2", "2,3"):
+            stage_study("search", method="wl", vary={"depth": depths})
         brief = {"overrides": {"epochs": 1}, "max_folds": 2}
         runs = [control.submit(toy_numbers(), "capsgnn", **brief)]
         runs += [control.submit(toy_dataset(classes=3), "histogram", max_folds=2)]
@@ -40,8 +43,19 @@ def expect_view(app, view):
 class Explorer:
     """Changes one control after another, has a stranger open the result, tries the tabs, and goes back step by step."""
 
-    def __init__(self, app, stranger):
-        self.app, self.stranger, self.tried, self.changed = app, stranger, set(), []
+    def __init__(self, app, browser):
+        self.app, self.browser, self.tried, self.changed = app, browser, set(), []
+
+    def share(self, view):
+        """The other theme has a browser context of its own, which keeps nothing but the scripts it has compiled."""
+        stranger = Visitor(self.browser, self.app.address, "dark")
+        stranger.page.goto(stranger.address + view["address"])
+        stranger.page.locator("h1").wait_for()
+        expect_view(stranger, view)
+        stranger.page.evaluate("localStorage.clear()")
+        stranger.page.context.clear_cookies()
+        assert not stranger.faults()
+        stranger.page.close()
 
     def explore(self, depth=0):
         view, is_last = survey(self.app), True
@@ -51,9 +65,7 @@ class Explorer:
                 self.tried.add(each)
                 is_last &= not self.step(each, controls[each], view, depth)
         if is_last and depth:
-            self.stranger.page.goto(self.stranger.address + view["address"])
-            self.stranger.page.locator("h1").wait_for()
-            expect_view(self.stranger, view)
+            self.share(view)
         tabs = [each for each in controls if each.kind == "tab" and each not in self.tried]
         self.tried.update(tabs)
         for each in tabs:
@@ -75,14 +87,19 @@ class Explorer:
         return True
 
 
-@pytest.mark.parametrize("route", ROUTES)
-def test_every_control_is_in_the_address_and_back_undoes_it(browser, server, route):
-    app, stranger = Visitor(browser, server), Visitor(browser, server, "dark")  # each theme has a browser context
-    app.open("" if route == "home" else route)
-    explorer = Explorer(app, stranger)
-    explorer.explore()
-    print(route, len(explorer.changed), [each.name for each in explorer.changed])
-    assert explorer.changed or route == "home"
-    assert not app.faults() | stranger.faults()
+def test_every_control_of_every_page_is_in_the_address_and_back_undoes_it(browser, server):
+    app = Visitor(browser, server)
+    app.open()
+    links = app.page.get_by_test_id("stTopNavLink").filter(visible=True)
+    pages = links.evaluate_all("links => links.map((link) => link.href)")
     app.page.close()
-    stranger.page.close()
+    assert len(pages) == len(ROUTES)
+    for link in pages:
+        app = Visitor(browser, server)
+        app.open(link.removeprefix(f"{server}/"))
+        explorer = Explorer(app, browser)
+        explorer.explore()
+        print(link, [each.name for each in explorer.changed])
+        assert explorer.changed or link == f"{server}/"
+        assert not app.faults()
+        app.page.close()

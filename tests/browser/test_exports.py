@@ -69,7 +69,7 @@ def test_a_chart_is_exported_on_white_with_title_legend_and_dots_but_no_lasso(fi
     with page.expect_download() as download:
         svg = figures.export("map", "SVG")
     assert download.value.suggested_filename == "map-of-capsule-3-a-b-fold-1.svg"
-    assert texts(svg) == ["Map of capsule 3 · A/B · fold 1", "active", "<b>inert</b>"]
+    assert texts(svg) == ["Map of capsule 3 · A/B · fold 1", "active", "<b>inert</b>", "Capsule 3"]
     assert not ElementTree.fromstring(svg).findall(".//*[@class='selectionlayer']/*")
     for image in (rendered(svg), pixels(figures.export("map", "PNG"))):
         assert has_white_margins(image)

@@ -1,9 +1,8 @@
 from playwright.sync_api import expect
 
 from capsmodel.execution import control
-from capsmodel.studies import planning, records
-from tests.store.staging import stage
-from tests.support import toy_dataset
+from capsmodel.studies import records
+from tests.store.staging import stage_study
 
 
 def quick_runs(app):
@@ -53,17 +52,8 @@ def test_a_study_is_forecast_trained_reused_by_a_search_and_opened_elsewhere(app
     assert app.selection["run"] == ablation.run_ids["PatchyCapsules (betweenness)"]
 
 
-def staged(kind, **request):
-    """A finished study, whose last variant gets nearly every graph wrong."""
-    plan = planning.plan(kind, toy_dataset(), **request)
-    for variant in plan.variants:
-        wrong = range(1, 60) if variant is plan.variants[-1] else ()
-        stage(plan.dataset, variant.method, wrong, overrides=variant.overrides, **plan.choices)
-    return records.start(plan)
-
-
 def test_a_study_is_judged_on_either_part_restored_and_removed_alone(cold_app):
-    kept, study = staged("search", method="wl", vary={"depth": "1,2"}), staged("modules", overrides={"epochs": 1})
+    kept, study = stage_study("search", method="wl", vary={"depth": "1,2"}), stage_study("modules", overrides={"epochs": 1})
     app = cold_app
     page = app.page
     app.open()

@@ -41,7 +41,7 @@ def test_the_tour_and_the_walk_from_an_empty_workspace(newcomer):
     assert app.selection["run"] == model.id
 
     app.navigate("Channels")
-    expect(page.locator(".st-key-map .scatterlayer .point").first).to_be_visible()
+    expect(page.locator(".map canvas")).to_be_visible()
 
     assert all(control.wait(runs[method], timeout=600).status == "finished" for method in QUICK)
     app.navigate("Compare")

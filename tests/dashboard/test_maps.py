@@ -16,15 +16,15 @@ def dots(figure):
     }
 
 
-def test_every_dot_lies_on_the_point_that_answers_for_it():
-    figure = enlarged(POINTS, CLASSES, [f"graph {row}" for row in range(101)], np.arange(101) >= 90, "pan")
-    assert dots(figure) == {(row / 100, row % 2): ("blue", "orange")[row % 2] for row in range(90)}
-    answering = {
-        row: (round(float(x), 4), text)
+def test_the_page_and_the_export_give_each_point_its_colour():
+    figure = enlarged(POINTS, CLASSES, np.arange(101) >= 90)
+    exported = {
+        round(100 * x): (trace.marker.color, symbol)
         for trace in figure.data
-        for row, x, text in zip(trace.customdata, trace.x, trace.hovertext, strict=True)
+        for x, symbol in zip(trace.x, trace.marker.symbol, strict=True)
     }
-    assert answering == {row: (row / 100, f"graph {row}") for row in range(101)}
+    assert exported == {row: (("blue", "orange")[row % 2], ("circle", "diamond")[row >= 90]) for row in range(101)}
+    assert {row: colour for colour, rows in CLASSES.groups() for row in rows} == {k: v[0] for k, v in exported.items()}
 
 
 def test_a_statistic_runs_through_the_scale_and_a_constant_one_has_one_colour():

@@ -4,7 +4,9 @@ import numpy as np
 
 from capsmodel.execution import control
 from capsmodel.store import results, writing
+from capsmodel.studies import planning, records
 from capsmodel.training.method import Fit, Job, Weights
+from tests.support import toy_dataset
 
 
 def stage(dataset, method, wrong=(), finished=None, scores=None, **choices):
@@ -23,3 +25,12 @@ def stage(dataset, method, wrong=(), finished=None, scores=None, **choices):
         job = Job(dataset, {}, fold, None, 0, target=run.target)
         writing.finish_fold(run, number, results.fold_files(job, fit, 2.0, 5.0))
     return run
+
+
+def stage_study(kind, **request):
+    """A finished study, whose last variant gets nearly every graph wrong."""
+    plan = planning.plan(kind, toy_dataset(), **request)
+    for variant in plan.variants:
+        wrong = range(1, 60) if variant is plan.variants[-1] else ()
+        stage(plan.dataset, variant.method, wrong, overrides=variant.overrides, **plan.choices)
+    return records.start(plan)

@@ -7,6 +7,7 @@ import pytest
 from capsmodel.data.graph import Graph
 from capsmodel.errors import InputError
 from capsmodel.training import ordering
+from capsmodel.training.centrality import betweenness
 from capsmodel.training.ordering import rank_nodes
 from capsmodel.training.patches import Patches
 from tests.support import random_graph
@@ -58,6 +59,13 @@ def test_attributes_break_ties_only_when_asked(ordering):
     first, second = (each.attributes[rank_nodes(each, ordering, details=True)] for each in (graph, shuffled))
     assert np.array_equal(first, second)
     assert np.array_equal(rank_nodes(graph, ordering), rank_nodes(plain, ordering))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_betweenness_is_that_of_networkx_in_graphs_of_several_pieces(seed):
+    network = nx.gnm_random_graph(40, 20 + 15 * seed, seed)
+    expected = nx.betweenness_centrality(network, normalized=False)
+    assert betweenness(Graph.from_pairs(40, list(network.edges))) == pytest.approx([expected[k] for k in range(40)])
 
 
 def test_betweenness_ranks_the_most_central_node_first():

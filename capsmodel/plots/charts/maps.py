@@ -1,11 +1,11 @@
 """Maps of capsule channels: one enlarged, or many as the cells of one figure.
 
-Thousands of SVG markers take seconds to draw, and so does starting WebGL without a graphics card. So dots of one colour
-are one path of strokes without length, which `assets/page.css` gives round caps.
+Thousands of SVG markers take seconds to draw, and so does starting WebGL without a graphics card. So a cell's dots of
+one colour are one path of strokes without length, which `assets/page.css` gives round caps.
 """
 
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -50,6 +50,20 @@ class Colouring:
             if (values == name).any():
                 yield name, np.flatnonzero(values == name), {"color": colour}
 
+    def groups(self) -> list[tuple[str, Array]]:
+        """Each colour with the points that have it, in the order of painting."""
+        markers = self.markers(np.arange(len(self.values)))
+        return [(colour, rows[alike]) for _, rows, marker in markers for colour, alike in _shades(marker, len(rows))]
+
+    def legend(self) -> list[dict[str, Any]]:
+        """For each entry its `name` and `colours`, and for a scale the values at its `ends`."""
+        return [
+            {"name": name, "colours": marker["colorscale"], "ends": [_figure(marker[end]) for end in ("cmin", "cmax")]}
+            if "colorscale" in marker
+            else {"name": name, "colours": [marker["color"]]}
+            for name, _, marker in self.markers(np.arange(len(self.values)))
+        ]
+
     def _scale(self) -> dict[str, Any]:
         low, high = np.nanquantile(self.values.astype(float), [0.02, 0.98])
         if self.signed:
@@ -57,60 +71,69 @@ class Colouring:
         return {"colorscale": _SCALE, "cmin": low, "cmax": high}
 
 
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e6 else f"{value:.3g}"
+
+
 def _colour_bar(title: str) -> dict[str, Any]:
     return {"title": {"text": chart_text(title), "side": "right"}, "thickness": 10, "len": 0.6}
 
 
+def _shades(marker: Mapping[str, Any], count: int) -> list[tuple[str, Array]]:
+    """The colours of `count` such markers, each with a mask of those that have it."""
+    if "colorscale" not in marker:
+        return [(marker["color"], np.ones(count, bool))]
+    places = np.digitize(marker["color"], np.linspace(marker["cmin"], marker["cmax"], _SHADES + 1)[1:-1])
+    colours = sample_colorscale(list(marker["colorscale"]), _SHADES)
+    return [(colours[place], places == place) for place in np.unique(places)]
+
+
 def _dots(points: Array, name: str, marker: Mapping[str, Any]) -> list[dict[str, Any]]:
     """Shapes that look like these markers, and hide with the legend entry `name`."""
-    if "colorscale" in marker:
-        places = np.digitize(marker["color"], np.linspace(marker["cmin"], marker["cmax"], _SHADES + 1)[1:-1])
-        colours = np.array(sample_colorscale(list(marker["colorscale"]), _SHADES))[places]
-    else:
-        colours = np.full(len(points), marker["color"])
     return [
         {
             "type": "path",
-            "path": "".join(f"M{x:.4f},{y:.4f}Z" for x, y in points[colours == colour].tolist()),
+            "path": "".join(f"M{x:.4f},{y:.4f}Z" for x, y in points[alike].tolist()),
             "line": {"color": colour, "width": marker["size"]},
             "opacity": marker["opacity"],
             "layer": "below",
             "legendgroup": name,
         }
-        for colour in np.unique(colours).tolist()
+        for colour, alike in _shades(marker, len(points))
     ]
 
 
-def enlarged(points: Array, colouring: Colouring, hover: Sequence[str], is_test: Array, drag: str) -> go.Figure:
-    """A point's `customdata` is its row of `points`. Test graphs are diamonds."""
-    size, figure, dots = float(np.clip(220 / np.sqrt(len(points)), 4, 10)), go.Figure(), []
-    points = (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-9)
-    texts, listed = np.array([chart_text(text) for text in hover], dtype=object), set()
-    for part, symbol, scale in ((np.flatnonzero(~is_test), "circle", 1), (np.flatnonzero(is_test), "diamond", 1.3)):
-        for name, places, marker in colouring.markers(part):
-            rows, first = part[places], name not in listed
-            listed.add(name)
-            marker |= {"size": size * scale, "symbol": symbol, "opacity": 0.8, "line": {"width": 0}}
-            if "colorscale" in marker and first:
-                marker["colorbar"] = _colour_bar(name)
-            if symbol == "circle":
-                dots += _dots(points[rows], name, marker)
-                marker["maxdisplayed"] = 1  # the others still answer to hover, click and lasso
-            figure.add_scatter(
-                x=points[rows, 0],
-                y=points[rows, 1],
-                name=chart_text(name),
-                legendgroup=name,
-                mode="markers",
-                marker=marker,
-                unselected={"marker": {"opacity": marker["opacity"]}},
-                customdata=rows.astype(object),  # a numeric array would be packed, and lost to selections
-                hovertext=texts[rows],
-                hoverinfo="text",
-                showlegend="colorscale" not in marker and first,
-            )
+def in_unit_square(points: Array) -> Array:
+    return (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-9)
+
+
+def dot_size(count: int) -> float:
+    """In pixels, on an enlarged map of so many points."""
+    return float(np.clip(220 / np.sqrt(count), 4, 10))
+
+
+def thinned(count: int, maps: int) -> Array:
+    """Which of `count` points a cell shows."""
+    return sample(np.arange(count), max(CELL_POINTS, 6000 // maps))
+
+
+def enlarged(points: Array, colouring: Colouring, is_test: Array) -> go.Figure:
+    """One map with a marker a point, for an export. Test graphs are diamonds."""
+    figure, points = go.Figure(), in_unit_square(points)
+    for name, rows, marker in colouring.markers(np.arange(len(points))):
+        sizes, symbols = dot_size(len(points)) * (1 + 0.3 * is_test[rows]), np.where(is_test[rows], "diamond", "circle")
+        marker |= {"size": sizes, "symbol": symbols.tolist(), "opacity": 0.8, "line": {"width": 0}}
+        marker |= {"colorbar": _colour_bar(name)} if (is_scale := "colorscale" in marker) else {}
+        x, y = points[rows].T
+        figure.add_scatter(x=x, y=y, name=chart_text(name), mode="markers", marker=marker, showlegend=not is_scale)
     axis = {"visible": False, "range": [-0.04, 1.04]}
-    return figure.update_layout(height=440, xaxis=axis, yaxis=axis, legend=_LEGEND, dragmode=drag, shapes=dots)
+    return figure.update_layout(height=600, xaxis=axis, yaxis=axis, legend=_LEGEND)
+
+
+def on_paper(maps: Mapping[str, Array], colouring: Colouring, newcomer: Mapping[str, Array] | None = None) -> go.Figure:
+    """`cells` for an export."""
+    height = 60 + 190 * -(-len(maps) // 4)
+    return cells(maps, colouring, columns=4, height=height, newcomer=newcomer, whole_titles=True)
 
 
 def cells(
@@ -119,15 +142,11 @@ def cells(
     *,
     columns: int,
     height: int,
-    chosen: str | None = None,
     newcomer: Mapping[str, Array] | None = None,
     whole_titles: bool = False,
 ) -> go.Figure:
-    """Every map, thinned, in a cell of its own; a click's `customdata` is its cell. `newcomer` adds a star to each.
-
-    A `chosen` map has a frame. It is shown elsewhere with the legend, which is then left out here.
-    """
-    shown = sample(np.arange(len(colouring.values)), max(CELL_POINTS, 6000 // len(maps)))
+    """Every map, thinned, in a cell of its own. `newcomer` adds a star to each."""
+    shown = thinned(len(colouring.values), len(maps))
     placed, stars, frames, titles = [], [], [], []
     for cell, (name, points) in enumerate(maps.items()):
         left, bottom = cell % columns, -(cell // columns)
@@ -136,8 +155,7 @@ def cells(
         placed.append(corner + (points[shown] - low) * stretch)
         if newcomer:
             stars.append(corner + (newcomer[name] - low) * stretch)
-        line = {"color": palette.ACCENT, "width": 2} if name == chosen else _FRAME
-        frames.append({"x0": left + 0.02, "x1": left + 0.98, "y0": bottom + 0.02, "y1": bottom + 0.98, "line": line})
+        frames.append({"x0": left + 0.02, "x1": left + 0.98, "y0": bottom + 0.02, "y1": bottom + 0.98, "line": _FRAME})
         short = name if len(name) <= _TITLE_LENGTH else name[: _TITLE_LENGTH - 1] + "…"
         title = "<br>".join(map(chart_text, textwrap.wrap(name, _TITLE_LENGTH) if whole_titles else [short]))
         titles.append({"x": left + 0.5, "y": bottom + 0.87, "text": title, "showarrow": False, "font": {"size": 11}})
@@ -147,18 +165,8 @@ def cells(
         key = {"x": [None], "name": chart_text(name), "legendgroup": name, "mode": "markers"}
         if "colorscale" not in marker:
             figure.add_scatter(**key, marker=marker)
-        elif chosen is None:
+        else:
             figure.add_scatter(**key, marker=marker | {"color": [0], "colorbar": _colour_bar(name)}, showlegend=False)
-    order = np.arange(len(maps))
-    figure.add_scatter(
-        x=order % columns + 0.5,
-        y=0.5 - order // columns,
-        customdata=order.astype(object),
-        mode="markers",
-        marker={"color": "rgba(0, 0, 0, 0)"},
-        hoverinfo="none",
-        showlegend=False,
-    )
     if stars:
         x, y = np.transpose(stars)
         star = {"symbol": "star", "size": 17, "color": palette.WRONG, "line": {"color": "white", "width": 1}}
@@ -170,7 +178,6 @@ def cells(
         shapes=[{"type": "rect", "layer": "below", **frame} for frame in frames] + dots,
         annotations=titles,
         legend=_LEGEND,
-        showlegend=chosen is None,
+        showlegend=True,
         dragmode=False,
-        hoverdistance=-1,
     )

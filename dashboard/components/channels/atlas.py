@@ -1,8 +1,7 @@
 """Every channel's map, with one enlarged."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -10,12 +9,12 @@ import streamlit as st
 from capsmodel.arrays import Array
 from capsmodel.explain import maps
 from capsmodel.plots import palette
-from capsmodel.plots.charts.maps import FAINT, NOT_MEASURED, Colouring, cells, enlarged
+from capsmodel.plots.charts.maps import FAINT, NOT_MEASURED, Colouring
 from capsmodel.plots.targets import by_target
 from capsmodel.store.runs import Run
 from dashboard import layout, view
 from dashboard.components.channels.choices import capsule_channels, graph_gallery
-from dashboard.components.chart import chart
+from dashboard.components.channels.map_views import map_grid, map_view
 from dashboard.components.graph_picker import errors, graph_titles, truths
 from dashboard.components.maps import USUAL_PERPLEXITY, await_tsne, maps_now, points_table
 from dashboard.components.run_picker import CHANNEL, FOLD, RUN
@@ -29,7 +28,6 @@ PERPLEXITY = view.Choice("perplexity", default=USUAL_PERPLEXITY)
 POINTER = view.Choice("pointer", default="click")
 LASSO = view.Choices("lasso", within=(RUN, FOLD, CHANNEL, CLASSES, PERPLEXITY, POINTER))  # the graphs that are drawn
 CAUGHT = view.Number("caught", 0, 0, within=LASSO)  # how many were inside it
-_COLUMNS = 4
 _PERPLEXITY = "About how many neighbours t-SNE keeps near each graph. Low values show fine clusters."
 
 
@@ -53,17 +51,14 @@ def atlas(run: Run, fold: int, column: int) -> None:
     with left:
         _enlarged(run, fold, column, chosen, drawn[chosen], graphs, colouring, lasso)
     with right:
-        names = list(known)
-        columns = _COLUMNS if len(names) <= 20 else _COLUMNS + 1
-        grid = partial(cells, {name: drawn[name].points for name in names}, colouring, columns=columns)
-        chart(
-            grid(height=max(440, 80 * len(names) // columns), chosen=chosen),
+        map_grid(
+            {name: drawn[name].points for name in known},
+            colouring,
             points_table(run, drawn, graphs, colouring),
-            key="all-maps",
             title=titled("Maps of all channels", run, fold),
-            paper=lambda: grid(height=60 + 190 * -(-len(names) // columns), whole_titles=True),
             caption="Every channel of this fold. Click a map to enlarge it.",
-            **view.on_point("all-maps", lambda point: CHANNEL.set(names[point["customdata"]])),
+            chosen=chosen,
+            on_pick=CHANNEL.set,
         )
     await_tsne(list(drawn.values()), perplexity)
     if lasso and (picked := LASSO.among(range(run.graphs))):
@@ -75,30 +70,33 @@ def atlas(run: Run, fold: int, column: int) -> None:
 def _enlarged(
     run: Run, fold: int, column: int, name: str, drawn: maps.Map, graphs: Array, colouring: Colouring, lasso: bool
 ) -> None:
-    def catch() -> None:
-        caught = np.sort(graphs[[point["customdata"] for point in st.session_state["lasso-map"].selection.points]])
-        LASSO.set(maps.sample(caught, LASSO_TILES).tolist() or None)
-        CAUGHT.set(len(caught))
+    def catch(rows: list[int]) -> None:
+        LASSO.set(maps.sample(graphs[rows], LASSO_TILES).tolist() or None)
+        CAUGHT.set(len(rows))
 
-    def inspect(point: Mapping[str, Any]) -> None:
-        layout.go("inspect", graph=graphs[point["customdata"]])
-
-    splits = runs.splits(run, fold)
-    hover = [f"{title} · {splits[graph]}" for graph, title in graph_titles(run, fold, column, graphs.tolist()).items()]
     method = "t-SNE" if drawn.is_tsne else "PCA"
     caption = (
         f"{method} of {len(graphs):,} graphs; diamonds are test graphs. Neighbours have similar capsules, but long "
         "distances mean little. "
         + ("Draw around a region to see its graphs below." if lasso else "Click a point to open its graph.")
     )
-    chart(
-        enlarged(drawn.points, colouring, hover, splits[graphs] == "test", "lasso" if lasso else "pan"),
+    map_view(
+        drawn.points,
+        colouring,
+        _tips(run, fold, column, graphs),
+        runs.splits(run, fold)[graphs] == "test",
         points_table(run, {name: drawn}, graphs, colouring),
-        key="lasso-map" if lasso else "map",
         title=titled(f"{method} map of {name}, with test graphs as diamonds", run, fold),
         caption=caption,
-        **({"on_select": catch, "selection_mode": ["lasso", "box"]} if lasso else view.on_point("map", inspect)),
+        lasso=lasso,
+        on_pick=catch if lasso else lambda rows: layout.go("inspect", graph=graphs[rows[0]]),
     )
+
+
+@st.cache_resource(max_entries=8, show_spinner=False, hash_funcs=runs.BY_RUN)
+def _tips(run: Run, fold: int, column: int, graphs: Array) -> list[str]:
+    splits = runs.splits(run, fold)
+    return [f"{title} · {splits[graph]}" for graph, title in graph_titles(run, fold, column, graphs.tolist()).items()]
 
 
 def _colourings(run: Run, fold: int, column: int) -> dict[str, Callable[[Array], Colouring]]:

@@ -53,7 +53,10 @@ def test_a_study_is_forecast_trained_reused_by_a_search_and_opened_elsewhere(app
 
 
 def test_a_study_is_judged_on_either_part_restored_and_removed_alone(cold_app):
-    kept, study = stage_study("search", method="wl", vary={"depth": "1,2"}), stage_study("modules", overrides={"epochs": 1})
+    kept, study = (
+        stage_study("search", method="wl", vary={"depth": "1,2"}),
+        stage_study("modules", overrides={"epochs": 1}),
+    )
     app = cold_app
     page = app.page
     app.open()

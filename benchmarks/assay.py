@@ -55,7 +55,7 @@ def main(plot: Path | None) -> None:
             evidence = [ranking.evidence(run, run.finished_folds()) for run in runs]
             tests = [
                 (own[fold.test], targets[fold.test])
-                for scores, folds, targets in evidence
+                for _, scores, folds, targets in evidence
                 for own, fold in zip(scores, folds, strict=True)
             ]
             precision = [metrics.pr_auc(*test, ACTIVE) for test in tests]

@@ -49,7 +49,7 @@ def triangles(seed: int, size: int = GRAPHS) -> Dataset:
         pairs = random.permuted(_random_tree(random), axis=1).tolist()
         nodes = len(pairs) + 1
         for b, c in (nodes, nodes + 1), (nodes + 2, nodes + 3):
-            first, second, third = random.permutation([random.integers(nodes), b, c])
+            first, second, third = random.permutation([int(random.integers(nodes)), b, c])
             pairs += [(first, second), (second, third), (first, third) if index % 2 else (third, first)]
         graphs.append(Graph.from_pairs(nodes + 4, pairs, directed=True))
     return _dataset(graphs)

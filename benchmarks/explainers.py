@@ -19,7 +19,7 @@ from capsmodel.nn.batch import GraphBatch
 PATH_STEPS = 50
 # Chosen on validation graphs of Motifs and Words. At GNNExplainer's defaults the penalty on a mask's size is too weak
 # to switch edges off, and that on its entropy keeps its random start, so an edge mask ranks no better than chance.
-TUNED = {"lr": 0.05, "edge_size": 0.05, "edge_ent": 0.0, "node_feat_size": 3.0, "node_feat_ent": 0.0}
+TUNED: dict[str, Any] = {"lr": 0.05, "edge_size": 0.05, "edge_ent": 0.0, "node_feat_size": 3.0, "node_feat_ent": 0.0}
 
 
 def _differentiable(model: TrainedCapsGNN) -> Any:

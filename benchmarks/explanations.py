@@ -110,7 +110,9 @@ def rank(explain: Explain, dataset: Dataset, indices: Array) -> list[tuple[float
 
 
 def print_rankings(run: Run, dataset: Dataset, options: argparse.Namespace) -> None:
-    everywhere, sampled, worst = defaultdict(list), defaultdict(list), 0.0
+    everywhere: dict[str, list[tuple[float, float]]] = defaultdict(list)
+    sampled: dict[str, list[tuple[float, float]]] = defaultdict(list)
+    worst = 0.0
     for number, fold in enumerate(run.folds):
         model, chosen = run.model(number), with_known_answers(dataset, getattr(fold, options.split))
         for trace in (model.trace(dataset.graphs[index]) for index in chosen):

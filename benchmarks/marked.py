@@ -28,8 +28,8 @@ def words(size: int = 1500) -> Dataset:
         place, letters = np.roll(ring, random.randint(nodes))[: len(word)], random.choice(sorted(word), nodes)
         letters[place] = list(word)
         pairs = np.concatenate([np.column_stack([ring, np.roll(ring, 1)]), chords])
-        known = {"name": f"Words {len(graphs) + 1}", "labels": tuple(letters.tolist()), "marked": np.isin(ring, place)}
-        graph = Graph.from_pairs(nodes, pairs, **known)
+        name, labels = f"Words {len(graphs) + 1}", tuple(letters.tolist())
+        graph = Graph.from_pairs(nodes, pairs, name=name, labels=labels, marked=np.isin(ring, place))
         if sum(spellings(graph, each) for each in WORDS) == 1:
             graphs.append(graph)
     return Dataset("Words", tuple(graphs), np.arange(size, dtype=np.int64) % len(WORDS), WORDS, "categories")

@@ -44,8 +44,8 @@ def measured(runs: Sequence[Run]) -> tuple[np.ndarray, float]:
     for run in runs:
         if (state := control.wait(run)).status != "finished":
             sys.exit(f"{run.id} is {state.status}: {state.error}")
-    table = np.array([[(100 * s.test_accuracy, s.train_seconds) for s in run.summaries().values()] for run in runs])
-    return table[..., 0], float(table[..., 1].mean())
+    table = np.array([[(s.test_accuracy, s.train_seconds) for s in run.summaries().values()] for run in runs])
+    return 100 * table[..., 0], float(table[..., 1].mean())
 
 
 def cells(runs: Sequence[Run], name: str) -> str:

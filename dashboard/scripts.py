@@ -45,7 +45,7 @@ def _document(request: Request) -> HTMLResponse:
     return HTMLResponse(html.replace("</head>", f"{script}</head>"), headers={"Cache-Control": "no-cache"})
 
 
-def mount(name: str, key: str, data: Any, on_click: Callable[[], None] = lambda: None) -> Any:
+def mount(name: str, key: str, data: Any, on_click: Callable[[], Any] = lambda: None) -> Any:
     """Run `assets/NAME.js` on `data`. Returns what it reported as clicked since the last rerun, if anything."""
     style = (ASSETS / "drawing.css").read_text(encoding="utf-8")
     component = st.components.v2.component(name, js=_LOADER, css=style)

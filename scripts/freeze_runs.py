@@ -45,7 +45,7 @@ def _flows() -> Dataset:
     random, graphs = np.random.default_rng(0), []
     for index in range(30):
         graph = nx.DiGraph()
-        for source, target in ["bc", "cd", "de", "ef", "fa", "ce", "ab" if index % 2 else "ba"]:
+        for source, target in map(tuple, ["bc", "cd", "de", "ef", "fa", "ce", "ab" if index % 2 else "ba"]):
             graph.add_edge(f"region {source}", f"region {target}", weight=round(random.uniform(-1, 2), 2))
         graphs.append(graph)
     return convert.from_networkx(graphs, ["back", "forth"] * 15, name="Frozen flows", label="name", directed=True)

@@ -62,7 +62,7 @@ def fit(kernel: Array, references: Array, penalty: float, target: Target, target
 
         if len(np.unique(own[known])) < 2:
             only = own[known].max(initial=-np.inf) if known.any() else 0.0
-            found = 0.0, only if target.continuous else CERTAIN * (2 * only - 1)
+            found = np.zeros(len(references)), only if target.continuous else CERTAIN * (2 * only - 1)
         elif target.continuous:
             found = _ridge_with_bounds(kernel, references, own, counted * penalty, errors, task)
         elif len(references) < len(kernel):

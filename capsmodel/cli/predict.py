@@ -151,7 +151,7 @@ def _explained(predictor: "Predictor", graphs: Sequence["Graph"]) -> Iterator[di
             }
             for node, name in enumerate(ids)
         ]
-        document = {
+        document: dict[str, Any] = {
             "name": graph.name,
             "scores": by_name(trace.lengths),
             "channels": measure.channels if measure.is_attention else None,

@@ -126,7 +126,7 @@ class Columns(Sequence[Graph]):
 
 
 def _graph(parts: list[Any], nodes: Array, names: list[str], smiles: list[str | None], index: int) -> Graph:
-    fields = {}
+    fields: dict[str, Any] = {}
     for part, values, has, starts, words in parts:
         if has[index]:
             rows = values[starts[index] : starts[index + 1]]

@@ -67,7 +67,8 @@ class GraphEstimator(TransformerMixin, BaseEstimator):
         """Any name that is not the estimator's own is a setting of the method, and is checked by `fit`."""
         own = self._get_param_names()
         self._settings = self._settings | {name: value for name, value in params.items() if name not in own}
-        vars(self).update((name, value) for name, value in params.items() if name in own)
+        for name in params.keys() & own:
+            setattr(self, name, params[name])
         return self
 
     def __sklearn_tags__(self) -> Tags:

@@ -95,9 +95,9 @@ class Calibration:
 
         Bounds are left out, since their residuals are unknown.
         """
-        exact = np.isfinite(self.targets).all(axis=-1)
         widths = []
-        for residuals, known in zip(self.target.errors(self.scores, self.targets).T, exact.T, strict=True):
+        for column, residuals in enumerate(self.target.errors(self.scores, self.targets).T):
+            known = np.isfinite(self.targets[:, column]).all(axis=1)
             ordered = np.append(np.sort(np.abs(residuals[known])), np.nan)
             widths.append(ordered[math.ceil(round(COVERAGE * len(ordered), 6)) - 1])
         return np.array(widths)

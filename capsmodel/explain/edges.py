@@ -33,7 +33,7 @@ class Usual:
     def of(cls, graphs: Sequence[Graph], named: bool) -> Self:
         graphs = [graph for graph in graphs[:: 1 + len(graphs) // REFERENCE_GRAPHS] if graph.weights is not None]
         if not named:
-            weights = np.concatenate([_ways(graph, both=True)[1] for graph in graphs] or [[]])
+            weights = np.concatenate([[], *(_ways(graph, both=True)[1] for graph in graphs)])
             full = len(weights) >= ALWAYS * sum(graph.num_nodes * (graph.num_nodes - 1) for graph in graphs) > 0
             return cls({}, float(weights.mean()) if full else None)
         seen = defaultdict(list)
@@ -72,7 +72,8 @@ def edge_effects(model: Model, graph: Graph, usual: Usual) -> EdgeEffects:
     plain = replace(graph, smiles=None)
 
     def changed(row: int) -> Graph:
-        return parted(plain, *ends[row]) if np.isnan(means[row]) else reweighted(plain, *ends[row], means[row])
+        source, target = ends[row]
+        return parted(plain, source, target) if np.isnan(means[row]) else reweighted(plain, source, target, means[row])
 
     own, step = model.answer([graph]).scores, 1 + _AT_ONCE // size
     parts = [model.answer([changed(row) for row in rows[at : at + step]]).scores for at in range(0, len(rows), step)]

@@ -57,8 +57,9 @@ class GCNEncoder(nn.Module):
             spread * torch.randn(size, EMBEDDING) for size, spread in zip(parts, spreads, strict=True)
         )
         widths = [EMBEDDING * len(parts)] + [shape.channels * shape.width] * shape.layers
-        self.layers: Any = nn.ModuleList(map(_GCNLayer, widths, widths[1:]))
-        for layer in self.layers:
+        layers = list(map(_GCNLayer, widths, widths[1:]))
+        self.layers: Any = nn.ModuleList(layers)
+        for layer in layers:
             nn.init.orthogonal_(layer.lin.weight, gain=1.4)
 
     def embed(self, x: Tensor) -> Tensor:

@@ -91,7 +91,8 @@ class Vocabulary:
         fields: dict[str, Any] = {
             name: tuple(value) if isinstance(value, list) else value for name, value in stored.items()
         }
-        return cls(**fields | {"edges": EdgeVocabulary.from_json(stored.get("edges", {}))})
+        fields["edges"] = EdgeVocabulary.from_json(stored.get("edges", {}))
+        return cls(**fields)
 
     def columns(self, structure: int = 0) -> Columns:
         return Columns(len(self.labels), len(self.degrees), len(self.means) + structure, self.edges.columns)

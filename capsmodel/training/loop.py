@@ -106,7 +106,7 @@ class Trainer:
         trained = self.finish({})
         batches = chunks(np.arange(len(self.job.dataset)), self.job.settings.batch_size)
         scores = scores_of(self.network.eval(), (self.collate(indices).to(self.device) for indices in batches))
-        return Fit(scores, **vars(trained) | {"weights": None})
+        return Fit(scores, trained.history, trained.chosen, trained.tried, trained.parameters, trained.resumed_seconds)
 
     def finish(self, vocabulary: Mapping[str, Any]) -> Trained:
         """Train, and give the chosen weights with `vocabulary`, the JSON that the network is built from again."""

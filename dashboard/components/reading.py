@@ -96,9 +96,11 @@ def understood(source: Source, options: Options) -> Request:
 def _overruled(options: Options, key: str) -> Options:
     """What may have to be said before the file can be read at all."""
     encoding = st.selectbox(
-        "Text encoding", _ENCODINGS, None, _ENCODINGS.get, f"{key}-encoding", placeholder="Automatic"
+        "Text encoding", _ENCODINGS, None, _ENCODINGS.__getitem__, f"{key}-encoding", placeholder="Automatic"
     )
-    layout = st.selectbox("Layout of a table", _LAYOUTS, None, _LAYOUTS.get, f"{key}-table", placeholder="Automatic")
+    layout = st.selectbox(
+        "Layout of a table", _LAYOUTS, None, _LAYOUTS.__getitem__, f"{key}-table", placeholder="Automatic"
+    )
     unweighted = st.toggle("Ignore edge weights", key=f"{key}-unweighted")
     return replace(options, encoding=encoding, layout=layout, weight=NO_LABEL if unweighted else options.weight)
 

@@ -99,7 +99,7 @@ def _design(sheet: Sheet, choices: Choices) -> dict[str, Any]:
 
 
 def _known(dataset: Dataset) -> Array:
-    return np.isfinite(dataset.target.measured(dataset.targets)).any(axis=1)
+    return np.isfinite(dataset.target.measured(dataset.targets)).sum(axis=1) > 0
 
 
 def _subset(dataset: Dataset, kept: Array) -> Dataset:
@@ -122,7 +122,7 @@ def _with_sound_classes(dataset: Dataset, sheet: Sheet, column: str, choices: Ch
         raise InputError(f"Training needs two classes or more, and {column!r} gives {found}.")
     if small.any():
         places = {record.graph: record.place for record in sheet.records}
-        firsts = {k: places[dataset.graphs[np.argmax(dataset.targets == k)]] for k in np.flatnonzero(small)}
+        firsts = {k: places[dataset.graphs[int(np.argmax(dataset.targets == k))]] for k in np.flatnonzero(small)}
         sizes = listed([f"{dataset.class_names[k]!r} has {counts[k]} ({place})" for k, place in firsts.items()])
         message = (
             f"Classes of {column!r} that are too small, with under {FOLDS if drop else SMALLEST_CLASS} graphs: {sizes}."

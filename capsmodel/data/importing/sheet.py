@@ -125,9 +125,9 @@ class Sheet:
     def likely(self, numeric: bool = False) -> str:
         """The only likely target. With `numeric`, it is to be cut at a threshold."""
         likely = self.candidates
-        measured = set(filter(self.is_numeric if numeric else self.is_measurement, likely))
+        measured = {name for name in likely if (self.is_numeric if numeric else self.is_measurement)(name)}
         sorting = {name for name in likely if 1 < len(set(self.cells(name))) <= max(2, len(self.records) // 2)}
-        sorting -= set(filter(self.is_measurement, likely))
+        sorting -= {name for name in likely if self.is_measurement(name)}
         usual = {name for name in likely if key(name) in _USUAL}
         # Each preference narrows the choice, unless it would leave nothing.
         for preferred in (measured, measured - sorting) if numeric else (measured | sorting,):

@@ -103,7 +103,7 @@ def on_disk(paths: Sequence[Path]) -> Archive:
     sizes |= {file: file.stat().st_size for file in islice(inside, 2 * limits.GRAPHS + 1)}
     limits.check(sum(sizes.values()), limits.UNPACKED_BYTES, "bytes in the folder")
     root = os.path.commonpath([path if path.is_dir() else path.parent for path in given])
-    members = {path.relative_to(root): Member(size, partial(path.open, "rb")) for path, size in sizes.items()}
+    members = {path.relative_to(root): Member(size, partial(io.FileIO, path)) for path, size in sizes.items()}
     return Archive({name.as_posix(): member for name, member in members.items()})
 
 

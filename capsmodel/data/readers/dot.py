@@ -62,7 +62,7 @@ class _Parser:
         return kind
 
     def name(self) -> str:
-        words = []
+        words: list[str] = []
         while not words or self.take("+"):
             words.append(self.word)
             self.expect("a name", "name")

@@ -46,7 +46,7 @@ def _ends(item: Any) -> Array:
 
 
 def _fields(item: dict[str, Any]) -> dict[str, str]:
-    fields = {}
+    fields: dict[str, str] = {}
     for name, value in item.items():
         while name in _TARGETS and isinstance(value, list) and len(value) == 1:
             [value] = value

@@ -14,8 +14,8 @@ from capsmodel.data.readers.text import key, listed, number
 from capsmodel.errors import InputError
 
 # The best name first.
-_WEIGHTS = ("weight", "weights", "edgeweight", "value", "strength", "correlation", "similarity", "count", "w")
-_WEIGHTS += ("score", "combinedscore")
+_STRENGTHS = ("weight", "weights", "edgeweight", "value", "strength", "correlation", "similarity", "count", "w")
+_WEIGHTS = (*_STRENGTHS, "score", "combinedscore")
 _BONDS = ("bond", "bondtype", "bondorder")
 _LABELS = (*_BONDS, "edgelabel", "label", "interaction", "relation", "edgetype", "type", "kind")
 _BOOKKEEPING = re.compile(

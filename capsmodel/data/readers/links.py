@@ -24,7 +24,7 @@ def _weights(links: Links, name: str, ids: Sequence[str]) -> tuple[Array, int]:
     """The weights, and how many edges have none. In a table with a header that is a fault; elsewhere it means 1."""
     texts, values = links.columns[name], numbers(links.columns[name])
     gaps = np.flatnonzero(np.isnan(values))
-    for edge in gaps:
+    for edge in gaps.tolist():
         if (text := str(texts[edge])) or links.headed:
             source, target = (ids[end] for end in links.ends[edge])
             where = f"the edge from {source} to {target}" if links.rows is None else f"row {links.rows[edge]}"
@@ -53,7 +53,7 @@ def _with_roles(graph: Graph, links: Links, roles: Roles, directed: bool) -> tup
     built = Graph.from_pairs(
         graph.num_nodes,
         ends,
-        [spelled[links.columns[label][edge]] for edge in listing] if label else None,
+        [spelled[links.columns[label][edge]] for edge in listing.tolist()] if label else None,
         weights=None if weights is None else weights[listing],
         edge_attributes=None if values is None or np.isnan(values).any() else values[listing],
         directed=directed,

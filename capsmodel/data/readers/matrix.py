@@ -54,20 +54,18 @@ def _starts_with_data(rows: Sequence[Row], square: Array, options: Options) -> b
     if np.isnan(square[0, 1:]).any() or np.isnan(names).any() or sorted(rows[0]) == sorted(r[0] for r in rows[1:]):
         return False  # words, or the numbers that R writes without a corner
     diagonal = all(cell(row, k) == corner for k, row in enumerate(rows))
-    matching = len(set(names)) == len(names) and sorted(names) == sorted(square[0, 1:]) and np.isfinite(names).all()
+    mirrored = sorted(names) == sorted(square[0, 1:])
+    matching = len(set(names)) == len(names) and mirrored and bool(np.isfinite(names).all())
     if options.header is not None and matching:
         return not options.header
     integers = matching and not (names % 1).any()
     counting = integers and names.min() in (0, 1) and names.max() - names.min() == len(names) - 1
     if number(corner) is None and not diagonal:  # a corner unlike the diagonal stands above names
-        data, unsure = (
-            False,
-            not integers and sorted(names) == sorted(square[0, 1:]) and bool((np.nan_to_num(names) % 1).any()),
-        )
+        data, unsure = False, not integers and mirrored and bool((np.nan_to_num(names) % 1).any())
     elif not corner:
         data, unsure = not counting, integers and not counting
     else:
-        binary = np.isin(inner[np.isfinite(inner)], (0, 1)).all()
+        binary = bool(np.isin(inner[np.isfinite(inner)], (0, 1)).all())
         data, unsure = True, integers and len(names) > SMALL and (counting or binary)
     if unsure and options.header is None:
         question = "The first row and column of the matrix could be the numbers of its nodes, or weights."

@@ -22,7 +22,7 @@ def as_text(values: Array) -> list[str]:
 
 
 def _is_square(value: Any) -> bool:
-    shape = getattr(value, "shape", ())
+    shape: tuple[int, ...] = getattr(value, "shape", ())
     return len(shape) == 2 and shape[0] == shape[1] > 1 and value.dtype.kind in "biuf"
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +24,7 @@ def _right(scores: Array, positive: Array) -> float:
     return float(((scores > 0.5) == positive).mean()) if len(scores) else math.nan
 
 
-def _metric(name: str, title: str, about: str, measure: Callable[[Array, Array], float], *shown: int) -> Metric:
+def _metric(name: str, title: str, about: str, measure: Callable[[Array, Array], float], *shown: Any) -> Metric:
     return Metric(name, title, f"{about}, averaged over the labels.", partial(_over_labels, measure), *shown)
 
 

@@ -33,7 +33,7 @@ class PatchVocabulary:
     @classmethod
     def fit(cls, job: Job[Any]) -> "PatchVocabulary":
         settings, graphs = job.settings, job.training_graphs
-        degrees = {"exact_degrees": limits.NODES} if settings.convolution == "sliding" else {}
+        degrees: dict[str, Any] = {"exact_degrees": limits.NODES} if settings.convolution == "sliding" else {}
         width = Patches(**job.prepared).mean_size(job.fold.train, settings.coverage)
         return cls(width, Vocabulary.fit(graphs, details=settings.details, **degrees), job.target.names)
 

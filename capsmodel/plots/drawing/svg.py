@@ -16,7 +16,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _SCALE_WIDTH, _STEPS = 220, 44
 
 
-def element(tag: str, children: Iterable[str] = (), text: str = "", **attributes: object) -> str:
+def element(tag: str, children: Iterable[str] = (), text: str = "", /, **attributes: object) -> str:
     """`children` are markup and `text` is not. An attribute's underscores become hyphens."""
     written = "".join(f' {name.replace("_", "-")}="{_value(value)}"' for name, value in attributes.items())
     return f"<{tag}{written}>{''.join(children)}{html.escape(_NOT_XML.sub('�', text))}</{tag}>"

@@ -82,7 +82,7 @@ def _table(dataset: Dataset, column: int, **more: object) -> pd.DataFrame:
 
 def values(dataset: Dataset, column: int) -> None:
     name, measured = dataset.class_names[column], dataset.target.measured(dataset.targets)[:, column]
-    bounded = np.isinf(dataset.targets[:, column]).any(axis=1)
+    bounded = np.isinf(dataset.targets[:, column]).sum(axis=1) > 0
     caption = "How many graphs have each value. A model predicts best where there are many."
     caption += " A bound such as >10 stands at its number." * bool(bounded.any())
     figure, title = charts.values(measured, bounded, name), f"{name} · {dataset.name}"
@@ -124,7 +124,8 @@ def duplicates(dataset: Dataset, column: int) -> None:
         f"{sum(torn):,} of the groups disagree on their target. A repeat that is both trained and tested on flatters "
         "a model, and one with two answers cannot be got right."
     )
-    titles, truths = {}, dataset.target.truths(dataset.targets, column)
+    titles: dict[int, str] = {}
+    truths = dataset.target.truths(dataset.targets, column)
     for k in np.argsort(np.logical_not(torn), kind="stable")[: SHOWN // 2]:
         first, *others = groups[k]
         pair = first, max(others, key=lambda other: truths[other] != truths[first])

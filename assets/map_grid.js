@@ -11,14 +11,15 @@ export default function ({ data: { maps, groups, chosen }, parentElement, setTri
     root.shown = shown;
     root.watcher?.disconnect();
     root.watcher = new ResizeObserver((resized) => resized.forEach(({ target }) => target.draw()));
-    root.replaceChildren(...maps.map(({ name, title, points }) => {
+    root.replaceChildren(...maps.map(({ name, title, picture, points }) => {
       const canvas = html("canvas");
       canvas.draw = () => {
         const [across, down] = [canvas.clientWidth - 4, canvas.clientHeight - 4];
         paint(canvas, points.map(([x, y]) => [2 + x * across, 2 + (1 - y) * down]), groups, 1.4);
       };
       root.watcher.observe(canvas);
-      return html("button", { value: name, title }, html("span", {}, title), canvas);
+      return html("button", { value: name, title: picture ? `${name}\n${title}` : name, ariaLabel: name },
+        html("span", {}, title), html("div", { innerHTML: picture }, canvas));
     }));
   }
   for (const button of root.children) button.ariaPressed = button.value === chosen;

@@ -19,12 +19,16 @@ __all__ = [
     "load_dataset",
     "load_model",
     "open_run",
+    "patterns",
+    "report",
     "train",
 ]
 
 if TYPE_CHECKING:
     from capsmodel import nn as nn
+    from capsmodel.analysis.patterns import patterns
     from capsmodel.analysis.predict import classify
+    from capsmodel.analysis.report import report
     from capsmodel.data.convert import from_networkx, from_torch_geometric
     from capsmodel.errors import CapsError
     from capsmodel.estimators.classifier import GraphClassifier
@@ -48,6 +52,8 @@ else:
         "load_model": "estimators.fitted:load_model",
         "nn": "nn",
         "open_run": "store:open_run",
+        "patterns": "analysis.patterns:patterns",
+        "report": "analysis.report:report",
         "train": "execution.control:train",
     }
 

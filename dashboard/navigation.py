@@ -11,6 +11,7 @@ _PAGES = {
     "datasets": ("datasets", "database"),
     "train": ("train", "model_training"),
     "inspect": ("inspect_graph", "search_insights"),
+    "patterns": ("patterns", "category"),
     "channels": ("channels", "scatter_plot"),
     "compare": ("compare", "leaderboard"),
     "classify": ("classify", "upload_file"),

@@ -18,8 +18,6 @@ from capsmodel.store.predictors import predictor_of
 from capsmodel.store.runs import Run
 
 SIMILARITY, SPREAD = "nearest similarity", "spread over folds"
-FAR = 0.3  # Tanimoto similarity; compounds below it seldom share an activity
-_FAR_REMARK = f"No training compound has a similarity above {FAR}, so the answer is an extrapolation."
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,14 +52,15 @@ def rank(run: Run, reading: Reading, predictions: Sequence[Prediction], column: 
     keys = target.desirability(by_fold.mean(axis=1), column), figures[by] * (-1 if target.lowest_first else 1)
     best_first = np.lexsort([-key for key in keys])
     answers = pd.DataFrame({"rank": np.argsort(best_first) + 1, **figures}, index=judged).astype({"rank": "Int64"})
-    answers = answers.join(_nearest_compounds(predictor, {k: reading.graphs[k] for k in judged}, column))
-    far = set(answers.index[answers[SIMILARITY] <= FAR]) if SIMILARITY in answers else set()
+    answers = answers.join(
+        _nearest_compounds(predictor, {k: near for k in judged if (near := predictions[k].nearest)}, column)
+    )
 
     def account(k: int) -> tuple[str, str, str]:
         found = predictions[k]
         if found.objection:
             return found.graph.name, "no verdict", found.objection
-        return found.graph.name, "ok", " ".join(found.warnings + (_FAR_REMARK,) * (k in far))
+        return found.graph.name, "ok", " ".join(found.warnings)
 
     valid = np.array([record.graph is not None for record in reading.records])
     positions = np.where(valid, valid.cumsum() - 1, -1)
@@ -103,21 +102,18 @@ def _figures(predictor: Predictor, by_fold: Array, column: int) -> tuple[str, di
     return titles[column], figures
 
 
-def _nearest_compounds(predictor: Predictor, graphs: dict[int, Graph], column: int) -> pd.DataFrame:
-    dataset, molecules = predictor.dataset, [k for k, graph in graphs.items() if graph.smiles]
-    if not (dataset.statistics.molecules and molecules):
+def _nearest_compounds(predictor: Predictor, nearest: dict[int, tuple[int, float]], column: int) -> pd.DataFrame:
+    if not nearest:
         return pd.DataFrame()
-    from capsmodel.data.similarity import nearest  # imports RDKit
-
-    target, train = predictor.calibration.target, predictor.training_graphs
-    found, similarities = nearest([graphs[k] for k in molecules], [dataset.graphs[index] for index in train])
+    dataset, target = predictor.dataset, predictor.calibration.target
+    found, similarities = map(list, zip(*nearest.values(), strict=True))
     columns = {
-        "nearest training compound": [dataset.graphs[index].name for index in train[found]],
+        "nearest training compound": [dataset.graphs[index].name for index in found],
         SIMILARITY: np.round(similarities, 4),
-        f"nearest {'class' if target.exclusive else 'value'}": target.truths(dataset.targets[train[found]], column),
-        "nearest SMILES": [dataset.graphs[index].smiles for index in train[found]],
+        f"nearest {'class' if target.exclusive else 'value'}": target.truths(dataset.targets[found], column),
+        "nearest SMILES": [dataset.graphs[index].smiles for index in found],
     }
-    return pd.DataFrame(columns, index=molecules)
+    return pd.DataFrame(columns, index=list(nearest))
 
 
 def mean_contributions(run: Run, graph: Graph, column: int) -> Array:

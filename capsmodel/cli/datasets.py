@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from capsmodel.cli import read
-from capsmodel.cli.output import Json, note, print_json, print_table
+from capsmodel.cli.output import Json, note, print_json, print_table, reporting_progress
 
 if TYPE_CHECKING:
     from capsmodel.data.importing import Imported
@@ -82,7 +82,6 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Check your own graphs and add them as a dataset."""
-    from capsmodel import progress
     from capsmodel.data import importing
     from capsmodel.data.readers import Options, read_paths
     from capsmodel.store import catalogue
@@ -113,7 +112,7 @@ def add(
         drop_duplicates=drop_duplicates,
         drop_small_classes=drop_small_classes,
     )
-    with progress.watched(lambda what, share: note(f"{what}: {share:.0%}")):
+    with reporting_progress():
         imported = importing.build(read_paths(files, options), name, choices)
     catalogue.add(imported.dataset, replace)
     _report(imported, as_json)

@@ -8,12 +8,12 @@ from typing import Annotated, Any
 
 import typer
 
-from capsmodel.cli import compare, dashboard, datasets, predict, read, runs, study, train
+from capsmodel.cli import compare, dashboard, datasets, findings, predict, read, runs, study, train
 from capsmodel.cli.output import note
 from capsmodel.errors import CapsError
 
 app = typer.Typer(help="Train capsule networks on graphs and see what they learned.", add_completion=False)
-for module in (dashboard, datasets, train, runs, compare, read, predict, study):
+for module in (dashboard, datasets, train, runs, compare, read, predict, findings, study):
     app.add_typer(module.app)
 
 
@@ -53,7 +53,7 @@ def command() -> Any:
     for name, subcommand in group.commands.items():
         if name in ("dashboard", "train", "resume", "final", "study"):
             subcommand.params += [plugin, scheduler]
-        elif name in ("predict", "explain"):
+        elif name in ("predict", "explain", "patterns", "report"):
             subcommand.params += [plugin]
     return group
 

@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from typing import Annotated, Any
 
 import typer
 
+from capsmodel import progress
 from capsmodel.errors import InputError
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
@@ -36,6 +38,10 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     for number, line in enumerate(lines):
         text = "  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True))
         typer.secho(text.rstrip(), bold=number == 0 or None)
+
+
+def reporting_progress() -> AbstractContextManager[None]:
+    return progress.watched(lambda what, share: note(f"{what}: {share:.0%}"))
 
 
 def note(message: str) -> None:

@@ -67,12 +67,8 @@ def _nearest(queries: csr_array, references: csr_array) -> Array:
     return positions
 
 
-def nearest(queries: Sequence[Graph], references: Sequence[Graph]) -> tuple[Array, Array]:
-    """For each query, the position of the most similar reference and that similarity."""
-    return _nearest_with_similarity(fingerprints(queries), fingerprints(references))
-
-
-def _nearest_with_similarity(asked: csr_array, known: csr_array) -> tuple[Array, Array]:
+def nearest(asked: csr_array, known: csr_array) -> tuple[Array, Array]:
+    """For each of the fingerprints `asked`, the position of the most similar of those `known`, and that similarity."""
     positions = _nearest(asked, known)
     both = (asked * known[positions]).sum(axis=1)
     return positions, both / np.maximum(_sizes(asked) + _sizes(known)[positions] - both, 1)
@@ -82,7 +78,7 @@ def held_out(graphs: Sequence[Graph], folds: Sequence[Fold]) -> Array:
     """Each test molecule's similarity to the nearest training molecule of its fold. Large folds are sampled."""
     prints = fingerprints(graphs)
     parts = ((prints[fold.test[:: 1 + len(fold.test) // 500]], prints[fold.train]) for fold in folds)
-    return np.concatenate([_nearest_with_similarity(test, train)[1] for test, train in parts])
+    return np.concatenate([nearest(test, train)[1] for test, train in parts])
 
 
 def _leaders(prints: csr_array, similarity: float) -> Array:

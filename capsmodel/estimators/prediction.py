@@ -30,6 +30,7 @@ class Prediction:
     fold_lengths: Array  # (folds, K) scores; NaN for a graph over a model's limit
     warnings: tuple[str, ...]
     objection: str | None
+    nearest: tuple[int, float] | None = None  # for a molecule: the most similar training compound, and how similar
 
     @property
     def target(self) -> Target:

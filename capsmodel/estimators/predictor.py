@@ -27,6 +27,8 @@ from capsmodel.training.trace import Answer, CapsuleLayer, CapsuleModel, Model
 GRAPHS_AT_ONCE = 4096
 REFERENCE_GRAPHS = 2_000  # what a new graph is compared with, to tell whether it is an outlier
 _OUTLIER = "The graph is unlike the training data in capsule space: it lies further from it than any held-out graph."
+FAR = 0.3  # Tanimoto similarity; compounds below it seldom share an activity
+_FAR = f"No training compound has a similarity above {FAR}, so the answer is an extrapolation."
 _CENSUS_WIDTH = 256
 
 
@@ -112,9 +114,29 @@ class Predictor:
                 yield Prediction(matched[0], self.calibration, unknown, (f"No verdict. {error}",), str(error))
             return
         scores = np.stack([answer.scores for answer in answers], axis=1)
-        for match, own, far in zip(matches, scores, self._outliers(answers[0]), strict=True):
-            warnings = match.warnings + (_OUTLIER,) * (far and not match.objection)
-            yield Prediction(match.graph, self.calibration, own, warnings, match.objection)
+        nearest = self._nearest_compounds(graphs)
+        for place, (match, is_outlier) in enumerate(zip(matches, self._outliers(answers[0]), strict=True)):
+            doubts = (_OUTLIER,) * is_outlier + (_FAR,) * (place in nearest and nearest[place][1] <= FAR)
+            warnings = match.warnings + doubts * (not match.objection)
+            yield Prediction(
+                match.graph, self.calibration, scores[place], warnings, match.objection, nearest.get(place)
+            )
+
+    def _nearest_compounds(self, graphs: Sequence[Graph]) -> dict[int, tuple[int, float]]:
+        """By the position of each molecule: a position in the dataset, and the similarity."""
+        molecules = [place for place, graph in enumerate(graphs) if graph.smiles]
+        if not (molecules and self.dataset.statistics.molecules):
+            return {}
+        from capsmodel.data import similarity  # imports RDKit
+
+        found, alike = similarity.nearest(similarity.fingerprints([graphs[k] for k in molecules]), self._fingerprints)
+        return dict(zip(molecules, zip(self.training_graphs[found].tolist(), alike.tolist(), strict=True), strict=True))
+
+    @cached_property
+    def _fingerprints(self) -> Any:
+        from capsmodel.data import similarity
+
+        return similarity.fingerprints([self.dataset.graphs[index] for index in self.training_graphs])
 
     def represent(self, graphs: Sequence[Graph]) -> Array:
         """(B, features) for matched graphs."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import scipy.sparse
-from scipy.sparse.csgraph import connected_components, dijkstra
+from scipy.sparse.csgraph import connected_components
 
 from capsmodel.arrays import Array
 from capsmodel.data.dataset import Dataset
@@ -109,13 +109,6 @@ def tracked(vectors: Array, statistics: pd.DataFrame, fold: Fold) -> pd.Series:
     missed = ((ranks[test] - _predict(vectors, ranks, fold.train, test)) ** 2).mean(axis=0)
     explained = 1 - (missed + 1e-12) / (ranks[test].var(axis=0) + 1e-12)
     return pd.Series(explained.clip(0), index=statistics.columns).sort_values(ascending=False)
-
-
-def strongest_neighbourhood(model: CapsuleModel, graph: Graph, channel: int, hops: int = 2) -> Array:
-    """The nodes around the one that feeds a voting channel most, which comes first."""
-    centre = int(model.trace(graph).feeds[:, channel].argmax())
-    distances = dijkstra(graph.adjacency(), indices=centre, unweighted=True, limit=hops)
-    return np.argsort(distances, kind="stable")[: np.isfinite(distances).sum()]
 
 
 @dataclass(frozen=True)

@@ -33,17 +33,23 @@ class Usual:
     def of(cls, graphs: Sequence[Graph], named: bool) -> Self:
         graphs = [graph for graph in graphs[:: 1 + len(graphs) // REFERENCE_GRAPHS] if graph.weights is not None]
         if not named:
-            weights = np.concatenate([[], *(_ways(graph, both=True)[1] for graph in graphs)])
+            weights = np.concatenate([[], *(ways(graph, both=True)[1] for graph in graphs)])
             full = len(weights) >= ALWAYS * sum(graph.num_nodes * (graph.num_nodes - 1) for graph in graphs) > 0
             return cls({}, float(weights.mean()) if full else None)
         seen = defaultdict(list)
         for graph in graphs:
-            ids, (ends, weights) = graph.node_ids, _ways(graph, both=True)
+            ids, (ends, weights) = graph.node_ids, ways(graph, both=True)
             for (source, target), weight in zip(ends.tolist(), weights.tolist(), strict=True):
                 seen[ids[source], ids[target]].append(weight)
         return cls(
             {ends: sum(each) / len(each) for ends, each in seen.items() if len(each) >= ALWAYS * len(graphs)}, None
         )
+
+    def of_ways(self, graph: Graph) -> Array:
+        """For each of the graph's `ways`; NaN where there is none."""
+        ids, (ends, weights) = graph.node_ids, ways(graph)
+        means = np.array([self.by_ends.get((ids[a], ids[b]), self.of_any) for a, b in ends.tolist()], dtype=float)
+        return np.where(np.isnan(weights), np.nan, means)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,13 +68,12 @@ def has_edge_effects(graph: Graph, named: bool) -> bool:
     return graph.num_edges > 0 and (named or graph.weights is not None)
 
 
-def edge_effects(model: Model, graph: Graph, usual: Usual) -> EdgeEffects:
-    ids, (ends, weights) = graph.node_ids, _ways(graph)
-    means = np.array([usual.by_ends.get((ids[a], ids[b]), usual.of_any) for a, b in ends.tolist()], dtype=float)
-    means[np.isnan(weights)] = np.nan
-    size = graph.num_nodes + graph.num_edges
-    oddest = np.argsort(-np.abs(np.nan_to_num(weights) - np.nan_to_num(means)), kind="stable")
-    rows = np.sort(oddest[: max(FEWEST, WORK // size)])
+def edge_effects(model: Model, graph: Graph, usual: Usual, rows: Array | None = None) -> EdgeEffects:
+    """`rows` are positions among the graph's `ways`. By default all, or as many as there is time for."""
+    (ends, weights), means, size = ways(graph), usual.of_ways(graph), graph.num_nodes + graph.num_edges
+    if rows is None:
+        oddest = np.argsort(-np.abs(np.nan_to_num(weights) - np.nan_to_num(means)), kind="stable")
+        rows = np.sort(oddest[: max(FEWEST, WORK // size)])
     plain = replace(graph, smiles=None)
 
     def changed(row: int) -> Graph:
@@ -81,7 +86,7 @@ def edge_effects(model: Model, graph: Graph, usual: Usual) -> EdgeEffects:
     return EdgeEffects(ends[rows], weights[rows], means[rows], effects, len(ends) - len(rows))
 
 
-def _ways(graph: Graph, both: bool = False) -> tuple[Array, Array]:
+def ways(graph: Graph, both: bool = False) -> tuple[Array, Array]:
     """Sources and targets (L, 2), with their weights. An undirected edge is listed once, unless `both`."""
     exists = np.tile([True, both], (graph.num_edges, 1)) if graph.arcs is None else graph.arcs
     weights = np.full(exists.shape, np.nan) if graph.weights is None else graph.weights

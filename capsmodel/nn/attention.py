@@ -1,5 +1,6 @@
 """Attention over a graph's nodes, channel by channel (CapsGNN, Eq. 3)."""
 
+import torch
 from torch import Tensor, nn
 
 from capsmodel.nn import ops
@@ -39,6 +40,28 @@ class UniformAttention(nn.Module):
 
     def forward(self, capsules: Tensor, batch: GraphBatch) -> Tensor:
         return (1 / batch.sizes.to(capsules.dtype))[batch.batch, None].expand(capsules.shape[:2])
+
+
+class Gate(nn.Module):
+    """A sigmoid on each node, with logistic noise in training (after Miao et al. 2022).
+
+    The noise drowns a half-open gate, so what the prediction needs must come through wide open ones.
+    """
+
+    def __init__(self, features: int) -> None:
+        super().__init__()
+        self.score = nn.Linear(features, 1)
+        nn.init.ones_(self.score.bias)
+
+    def forward(self, capsules: Tensor) -> Tensor:
+        """(N, C, d) to (N, 1)."""
+        logits: Tensor = self.score(capsules.flatten(1))
+        return (logits + NOISE * torch.rand_like(logits).logit_(1e-6) if self.training else logits).sigmoid()
+
+
+import os
+
+NOISE = float(os.environ.get("NOISE", 1))
 
 
 def strongest(weights: Tensor, batch: GraphBatch, share: float) -> Tensor:

@@ -67,33 +67,41 @@ class Routing(nn.Module):
     def _needs_votes(self) -> bool:
         return self.full_gradients or type(self).couple is not Routing.couple
 
-    def unsquashed(self, children: Tensor, ptr: Tensor) -> tuple[Tensor, list[Tensor]]:
+    def unsquashed(self, children: Tensor, ptr: Tensor, priors: Tensor | None = None) -> tuple[Tensor, list[Tensor]]:
         """The parents before their squash (b, p, e), and each round's couplings (n, c, p)."""
 
         def couple(votes: Tensor, ptr: Tensor) -> list[Tensor]:
-            return self.couple(votes if self.full_gradients else votes.detach(), ptr)
+            votes = votes if self.full_gradients else votes.detach()
+            return self.couple(votes, ptr) if priors is None else agree(votes, ptr, self.rounds, priors)
 
         own = couple if self._needs_votes else None
-        return ops.route_openly(self.voters(children), self.matrices(), ptr, self.rounds, own)
+        return ops.route_openly(self.voters(children), self.matrices(), ptr, self.rounds, own, priors)
 
-    def forward(self, children: Tensor, ptr: Tensor | None = None, scale: Tensor | None = None) -> Tensor:
-        """Children (n, c, d), times `scale` (n, c), to parents (b, p, e). Without `ptr` each row is a graph."""
+    def forward(
+        self, children: Tensor, ptr: Tensor | None = None, scale: Tensor | None = None, priors: Tensor | None = None
+    ) -> Tensor:
+        """Children (n, c, d), times `scale` (n, c), to parents (b, p, e). Without `ptr` each row is a graph.
+
+        `priors` (n, p) are the logits that agreement starts from.
+        """
         if ptr is None:
             ptr = torch.arange(len(children) + 1, device=children.device)
         if scale is not None and (self._needs_votes or self.position is not None):
             children, scale = children * scale[..., None], None
         if self._needs_votes:
-            return squash(self.unsquashed(children, ptr)[0])
-        return ops.route(self.voters(children), self._joined(), ptr, self.rounds, scale, self.gain.item())
+            return squash(self.unsquashed(children, ptr, priors)[0])
+        return ops.route(self.voters(children), self._joined(), ptr, self.rounds, scale, self.gain.item(), priors)
 
     @torch.no_grad()
-    def calibrate(self, children: Tensor, ptr: Tensor | None = None, length: float = 0.5) -> Tensor:
+    def calibrate(
+        self, children: Tensor, ptr: Tensor | None = None, length: float = 0.5, priors: Tensor | None = None
+    ) -> Tensor:
         """Set the gain so that parents of these children are about `length` long, and return those parents.
 
         Each squash squares a short vector, so an uncalibrated stack of routings starts with no signal to learn from.
         """
         for _ in range(8):
-            found = self(children, ptr).norm(dim=-1).mean().clamp(1e-12, 1 - 1e-6)
+            found = self(children, ptr, None, priors).norm(dim=-1).mean().clamp(1e-12, 1 - 1e-6)
             self.gain *= (length / (1 - length) * (1 - found) / found) ** 0.35  # damped: agreement feeds back
-        parents: Tensor = self(children, ptr)
+        parents: Tensor = self(children, ptr, None, priors)
         return parents

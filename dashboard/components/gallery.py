@@ -1,6 +1,6 @@
 """Many graphs as small still pictures."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import pandas as pd
 import streamlit as st
@@ -20,17 +20,18 @@ def gallery(
     key: str,
     title: str,
     caption: str = "",
-    clickable: bool = False,
+    on_click: Callable[[int], object] | None = None,
+    chosen: int | None = None,
     width: int = 190,
     table: Table | None = None,
-) -> int | None:
-    """Show `tiles` in a grid of cells at least `width` wide. Returns the position of a tile that was just clicked.
+) -> None:
+    """Show `tiles` in a grid of cells at least `width` wide. `on_click` and `chosen` go by their positions.
 
     Shaded tiles share the first one's legend, so give them one limit. `title` heads and names the exports, and `table`
     is the data to export.
     """
     if not tiles:
-        return None
+        return
     cells = [
         {
             "picture": svg.picture(scene, 220, "var(--st-background-color)"),
@@ -45,8 +46,7 @@ def gallery(
     if table is None:
         table = pd.DataFrame([(tile.title, tile.note) for tile in tiles], columns=["graph", "note"])
     with st.container(gap="xsmall"):
-        data = {"tiles": cells, "legend": legend, "clickable": clickable, "width": width}
-        clicked: int | None = scripts.mount("gallery", key, data)
+        data = {"tiles": cells, "legend": legend, "clickable": bool(on_click), "width": width, "chosen": chosen}
+        scripts.mount("gallery", key, data, lambda: on_click and on_click(st.session_state[key].clicked))
         with caption_row(caption):
             export_menu(key, title, table, {"SVG": lambda: sheet(title, tiles)})
-    return clicked

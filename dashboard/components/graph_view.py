@@ -11,7 +11,7 @@ from capsmodel.data.graph import Graph
 from capsmodel.plots.drawing import svg
 from capsmodel.plots.drawing.figure import Figure, lay_out, node_name
 from capsmodel.plots.drawing.scene import scene
-from capsmodel.plots.drawing.shading import Shading
+from capsmodel.plots.drawing.shading import Shading, Sorting
 from capsmodel.plots.drawing.sheet import Tile, sheet
 from dashboard import downloads, scripts, view
 from dashboard.components.export_menu import caption_row, export_menu
@@ -74,7 +74,7 @@ def _network(figure: Figure, shading: Shading | None) -> dict[str, Any]:
 
     def hover(node: int) -> str:
         name = node_name(graph, node)
-        return f"{name}\n{shading.describe(shading.values[node])}" if shading and shading.legend else name
+        return f"{name}\n{shading.reading(node)}" if shading and shading.legend else name
 
     network = Network()
     network.toggle_physics(False)
@@ -88,4 +88,5 @@ def _network(figure: Figure, shading: Shading | None) -> dict[str, Any]:
 
 def _table(graph: Graph, shading: Shading | None) -> pd.DataFrame:
     columns = {"graph": graph.name, "node": graph.node_ids, "label": graph.labels, "degree": graph.degrees}
+    columns |= {"kind": shading.kinds} if isinstance(shading, Sorting) else {}
     return pd.DataFrame(columns | ({shading.heading: shading.values} if shading else {}))

@@ -47,10 +47,8 @@ def pick_run(offered: Sequence[Run], default: Run | None = None, on_change: Call
     return run
 
 
-def require_run(
-    room: DeltaGenerator, on_change: Callable[[], object] = lambda: None, final: bool = False
-) -> tuple[Run, int]:
-    """The chosen capsule model and one of its finished folds, with their pickers in `room`. `final` offers that too.
+def require_model(room: DeltaGenerator, on_change: Callable[[], object] = lambda: None) -> Run:
+    """The chosen capsule model, which has a finished fold, with its picker in `room`.
 
     Without such a model the page ends here, with what to do about it. `on_change` is called for another model.
     """
@@ -62,6 +60,14 @@ def require_run(
     with room:
         run = pick_run(models, next((run for run in models if run.finished_folds()), None), on_change)
     await_fold(run)
+    return run
+
+
+def require_run(
+    room: DeltaGenerator, on_change: Callable[[], object] = lambda: None, final: bool = False
+) -> tuple[Run, int]:
+    """The same with one of its finished folds. `final` offers the final model too."""
+    run = require_model(room, on_change)
     fold = pick_fold(run, room, on_change, final)
     asked = f"This link asks for graph={str(GRAPH.asked)[:20]}"
     GRAPH.optional(range(run.graphs), f"{asked}, and the run's graphs go from 0 to {run.graphs - 1}.")

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -9,12 +10,14 @@ from capsmodel import store
 from capsmodel.arrays import Array
 from capsmodel.explain import channels as analysis
 from capsmodel.explain import faithfulness, maps
+from capsmodel.explain import selectivity as selection
 from capsmodel.explain.faithfulness import Claim
 from capsmodel.explain.maps import Atlas, Channel
 from capsmodel.store.runs import Run
+from capsmodel.training.trace import AttendingModel
 from dashboard.queries import runs
 
-DELETION_GRAPHS = 60  # test graphs a run
+DELETION_GRAPHS, SELECTIVITY_GRAPHS = 60, 400  # test graphs a run
 ABLATION_GRAPHS = 1000
 
 
@@ -50,6 +53,16 @@ def score_without(run: Run, fold: int, column: int, silenced: tuple[int, ...]) -
 
 def claim(run: Run, fold: int, column: int, scores: Array) -> Claim:
     return Claim.of(run.target, scores, column, run.target.floor(runs.dataset(run).targets[run.parts(fold).train]))
+
+
+@st.cache_resource(max_entries=40, show_spinner="Withholding attention…", hash_funcs=runs.BY_RUN)
+def selectivity(run: Run, fold: int, column: int) -> Array:
+    """(graphs, 2): this fold's part of the run's spreads and standing verdicts. Empty for a model without attention."""
+    if not isinstance(model := runs.model(run, fold), AttendingModel):
+        return np.empty((0, 2))
+    chosen = maps.sample(run.folds[fold].test, max(1, SELECTIVITY_GRAPHS // run.fold_count))
+    graphs = [runs.dataset(run).graphs[index] for index in chosen]
+    return np.column_stack(selection.selectivity(model, graphs, partial(claim, run, fold, column)))
 
 
 @st.cache_resource(max_entries=40, show_spinner="Deleting nodes from test graphs…", hash_funcs=runs.BY_RUN)

@@ -49,8 +49,10 @@ class Control:
 
 
 def survey(app):
-    """The address, what each control holds, and the page's words, once the maps are ready."""
+    """The address, what each control holds, and the page's words, once the maps and other background work are ready."""
     expect(app.page.get_by_text("PCA stands in")).to_have_count(0)
+    app.settle()
+    expect(app.page.get_by_text("Working:")).to_have_count(0)
     app.settle()
     return app.page.evaluate(_SURVEY)
 

@@ -42,7 +42,7 @@ def test_cluster_folds_keep_near_twins_apart(chembl):
 def test_analogues_share_a_scaffold_and_are_nearest():
     toluene, phenol, hexane = graphs = [molecules.from_smiles(s) for s in ("Cc1ccccc1", "Oc1ccccc1", "CCCCCC")]
     assert similarity.scaffolds(graphs).tolist() == ["c1ccccc1", "c1ccccc1", "CCCCCC"]
-    positions, similarities = similarity.nearest([toluene, hexane], [hexane, phenol])
+    positions, similarities = similarity.nearest(*map(similarity.fingerprints, ([toluene, hexane], [hexane, phenol])))
     assert (positions.tolist(), similarities[1]) == ([1, 0], 1)
 
 

@@ -91,10 +91,6 @@ def test_class_distances():
     assert (found.within, found.between) == (1, 100)
 
 
-def test_the_strongest_neighbourhood_starts_at_its_centre():
-    assert channels.strongest_neighbourhood(CountsOxygen(), chain("CCCCOCC"), 0).tolist() == [4, 3, 5, 2, 6]
-
-
 def test_deleting_by_a_true_explanation_falls_fastest():
     curves = faithfulness.deletion_curves(CountsOxygen(), [chain("OOCCCCCCCC")] * 20 + [chain("O")], claim(CLASSES))
     lead = curves[curves["graph"] < 20].groupby(["order", "deleted"])["lead"].mean()

@@ -110,10 +110,12 @@ def route(draw):
     children, scale = draw.weight(draw.nodes, channels, width), draw.floats(draw.nodes, channels)
     weight = draw.weight(channels, draw.size(), width, draw.size())
 
-    def call(children, scale, weight):
-        return ops.route(children, weight, draw.ptr, rounds, scale, gain=0.7)
+    priors = [2 * draw.floats(draw.nodes, weight.shape[1])] * draw.random.integers(2)
 
-    return call, [children, scale, weight]
+    def call(children, scale, weight, *priors):
+        return ops.route(children, weight, draw.ptr, rounds, scale, 0.7, *priors)
+
+    return call, [children, scale, weight, *priors]
 
 
 def capsule_loss(draw):

@@ -36,7 +36,7 @@ def test_comments_docstrings_and_layout_are_not_code(package):
         ("wl", "data/graph.py", True),
         ("wl", "data/storage.py", True),
         ("wl", "baselines/wl.py", True),
-        ("wl", "nn/routing.py", False),
+        ("wl", "models/capsgnn/network.py", False),
         ("wl", "cli/train.py", False),
         ("capsgnn", "nn/routing.py", True),
         ("capsgnn", "training/loop.py", True),

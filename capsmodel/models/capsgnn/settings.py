@@ -28,8 +28,18 @@ class CapsGNNSettings(NetworkSettings):
     graph_capsules: int = Field(16, ge=1, le=64, description="Capsules that describe a whole graph.")
     graph_width: int = Field(8, ge=1, le=64, description="Numbers in a graph capsule and in a class capsule.")
     attention: bool = Field(True, description="Learn how much each node counts. Off: all count the same.")
+    gate_share: float = Field(
+        1,
+        gt=0,
+        le=1,
+        description="Under 1, attention passes a gate on each node, and training closes all but about this share.",
+    )
     routing: bool = Field(True, description="Route by agreement. Off: every capsule feeds all the next ones equally.")
     rounds: int = Field(3, ge=1, le=10, description="Rounds of routing.")
+    priors: bool = Field(
+        False,
+        description="Learn which graph capsules each node is drawn to before any agreement, so that they specialise.",
+    )
     coordinates: bool = Field(
         False, description="Coordinate addition: the last node channel becomes a position, appended to every vote."
     )
@@ -80,6 +90,8 @@ def tuned(data: Statistics) -> dict[str, Any]:
         "layers": 3,
         "hidden": 32,
         "dropout": 0.0,
+        "gate_share": 0.25,
+        "priors": True,
         "size_aware": True,
         "details": True,
         "structure": True,

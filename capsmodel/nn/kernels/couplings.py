@@ -1,7 +1,8 @@
 """The steps of the routing kernel that visit every node: coupling children to parents, and pooling them.
 
 A graph's couplings are a block (C, P, n') of one flat array, from `starts[graph]`. Its nodes, rounded up to n', lie
-along the vector lanes, so the softmax over parents needs no shuffles. The spare lanes are never read.
+along the vector lanes, so the softmax over parents needs no shuffles. The spare lanes are never read. Priors lie the
+same way, as (P, N + LANES); without any they have no rows.
 """
 
 import numpy as np
@@ -47,29 +48,36 @@ def _through_scale(d_children: Array, d_scale: Array, children: Array, scale: Ar
 
 
 @kernel(allocates=False)
-def _couple(couplings: Array, seen: Array, rows: Array) -> None:
-    """The softmax over parents of `seen` (P, d') times the children `rows` (n, d'), which is read as far as n'."""
-    parents = range(len(seen))
-    for n in range(0, couplings.shape[1], LANES):
+def _meet(products: Array, seen: Array, rows: Array) -> None:
+    """`products = seen @ rows.T`, for parents (P, d') and children (n, d'), which are read as far as n'."""
+    for n in range(0, products.shape[1], LANES):
         for i in range(0, rows.shape[1], LANES):
             a, b, c, d, e, f, g, h = simd.load_columns(rows, n, i)
-            top = splat(-np.inf)
-            for p in parents:
+            for p in range(len(seen)):
                 low, high = spread(seen, p, i) * a, spread(seen, p, i + 4) * e
                 low, high = low + spread(seen, p, i + 1) * b, high + spread(seen, p, i + 5) * f
                 low, high = low + spread(seen, p, i + 2) * c, high + spread(seen, p, i + 6) * g
                 low, high = low + spread(seen, p, i + 3) * d, high + spread(seen, p, i + 7) * h
-                logit = low + high + load(couplings, p, n) if i else low + high
-                store(couplings, p, n, logit)
-                top = simd.maximum(top, logit)
-        total = splat(0)
+                store(products, p, n, low + high + load(products, p, n) if i else low + high)
+
+
+@kernel(allocates=False)
+def _couple(logits: Array, priors: Array) -> None:
+    """The softmax over parents of `logits` (P, n') plus their priors, in place."""
+    parents = range(len(logits))
+    for n in range(0, logits.shape[1], LANES):
+        for p in range(len(priors)):
+            store(logits, p, n, load(logits, p, n) + load(priors, p, n))
+        top, total = splat(-np.inf), splat(0)
         for p in parents:
-            power = simd.exp(load(couplings, p, n) - top)
-            store(couplings, p, n, power)
+            top = simd.maximum(top, load(logits, p, n))
+        for p in parents:
+            power = simd.exp(load(logits, p, n) - top)
+            store(logits, p, n, power)
             total += power
         share = splat(1) / total
         for p in parents:
-            store(couplings, p, n, load(couplings, p, n) * share)
+            store(logits, p, n, load(logits, p, n) * share)
 
 
 @kernel(allocates=False)
@@ -92,7 +100,9 @@ def _pool(pooled: Array, couplings: Array, rows: Array) -> None:
 
 
 @kernel(allocates=False)
-def pool_by_agreement(pooled: Array, seen: Array, rows: Array, channels: int, blocks: tuple[Array, ...]) -> None:
+def pool_by_agreement(
+    pooled: Array, seen: Array, rows: Array, priors: Array, channels: int, blocks: tuple[Array, ...]
+) -> None:
     """`seen` holds the parents as the children see them, in the shape of `pooled`."""
     couplings, starts, ptr = blocks
     width = rows.shape[1] // channels
@@ -101,8 +111,41 @@ def pool_by_agreement(pooled: Array, seen: Array, rows: Array, channels: int, bl
         for c in range(channels):
             own = slice(c * width, (c + 1) * width)
             children = rows[ptr[graph] : ptr[graph + 1], own]
-            _couple(block[c], seen[:, graph, own], children)
+            _meet(block[c], seen[:, graph, own], children)
+            _couple(block[c], priors[:, ptr[graph] :])
             _pool(pooled[:, graph, own], block[c], children)
+
+
+@kernel(allocates=False)
+def pool_by_priors(pooled: Array, rows: Array, priors: Array, blocks: tuple[Array, ...]) -> None:
+    """The first round, in which a node's channels all have the same couplings. Only the first channel's are kept."""
+    couplings, starts, ptr = blocks
+    for graph in range(len(ptr) - 1):
+        lanes = -((ptr[graph] - ptr[graph + 1]) // LANES) * LANES
+        first = couplings[starts[graph] : starts[graph] + len(priors) * lanes].reshape(len(priors), lanes)
+        first.fill(0)
+        _couple(first, priors[:, ptr[graph] :])
+        _pool(pooled[:, graph], first, rows[ptr[graph] : ptr[graph + 1]])
+
+
+@kernel()
+def through_priors(d_priors: Array, d_pooled: Array, rows: Array, channels: int, blocks: tuple[Array, ...]) -> None:
+    """Write the priors' gradient through the last softmax. A graph overwrites the spare lanes of the one before."""
+    couplings, starts, ptr = blocks
+    width, parents = rows.shape[1] // channels, range(len(d_pooled))
+    for graph in range(len(ptr) - 1):
+        block = couplings[starts[graph] : starts[graph + 1]].reshape(channels, len(d_pooled), -1)
+        d_couplings, d_own = np.empty_like(block[0]), d_priors[:, ptr[graph] :]
+        for c in range(channels):
+            own, shares = slice(c * width, (c + 1) * width), block[c]
+            _meet(d_couplings, d_pooled[:, graph, own], rows[ptr[graph] : ptr[graph + 1], own])
+            for n in range(0, shares.shape[1], LANES):
+                mean = splat(0)
+                for p in parents:
+                    mean += load(shares, p, n) * load(d_couplings, p, n)
+                for p in parents:
+                    step = load(shares, p, n) * (load(d_couplings, p, n) - mean)
+                    store(d_own, p, n, step + load(d_own, p, n) if c else step)
 
 
 @kernel(allocates=False)

@@ -8,7 +8,14 @@ import numpy as np
 
 from capsmodel.arrays import Array
 from capsmodel.nn.kernels import Differentiated
-from capsmodel.nn.kernels.couplings import pool_by_agreement, pool_evenly, scale_children, unpool
+from capsmodel.nn.kernels.couplings import (
+    pool_by_agreement,
+    pool_by_priors,
+    pool_evenly,
+    scale_children,
+    through_priors,
+    unpool,
+)
 from capsmodel.nn.kernels.product import add_product
 from capsmodel.nn.kernels.simd import LANES, kernel
 
@@ -49,41 +56,42 @@ def _through_squash(d_sums: Array, d_parents: Array, sums: Array) -> None:
 
 
 @kernel()
-def _forward(children: Array, scale: Array, ptr: Array, weight: Array, gain: float, rounds: int) -> tuple[Array, ...]:
+def _forward(inputs: tuple[Array, ...], gain: float, rounds: int) -> tuple[Array, ...]:
+    children, scale, ptr, weight, priors = inputs
     channels, count, given_width, out_width = weight.shape
     graphs, width, starts = len(ptr) - 1, -(-given_width // LANES) * LANES, np.zeros_like(ptr)
     for graph in range(graphs):
         starts[graph + 1] = starts[graph] - (ptr[graph] - ptr[graph + 1]) // LANES * LANES * count * channels
-    inputs = channels * width
-    onward, back = np.zeros((count, inputs, out_width), np.float32), np.zeros((count, out_width, inputs), np.float32)
+    joined = channels * width
+    onward, back = np.zeros((count, joined, out_width), np.float32), np.zeros((count, out_width, joined), np.float32)
     for c in range(channels):
         for p in range(count):
             for i in range(given_width):
                 ci = np.uint64(c * width + i)
                 for o in range(out_width):
                     onward[p, ci, o] = back[p, o, ci] = np.float32(gain) * weight[c, p, i, o]
-    rows = np.zeros((len(children) + LANES, inputs), np.float32)  # the last graph's last vector reaches past its end
+    rows = np.zeros((len(children) + LANES, joined), np.float32)  # the last graph's last vector reaches past its end
     scale_children(rows, children, scale)
     couplings, parents = np.empty(starts[-1], np.float32), np.empty((graphs, count, out_width), np.float32)
-    pooled, seen = np.empty((count, graphs, inputs), np.float32), np.empty((count, graphs, inputs), np.float32)
+    pooled, seen = np.empty((count, graphs, joined), np.float32), np.empty((count, graphs, joined), np.float32)
     sums, agreed = np.empty((count, graphs, out_width), np.float32), np.zeros((count, graphs, out_width), np.float32)
-    if rounds == 1:
-        couplings.fill(1 / count)
     for done in range(rounds):
-        if done:
+        if done or rounds == 1:  # the last round's couplings are needed whole
             _products(seen, agreed, back)
-            pool_by_agreement(pooled, seen, rows, channels, (couplings, starts, ptr))
+            pool_by_agreement(pooled, seen, rows, priors, channels, (couplings, starts, ptr))
+        elif len(priors):
+            pool_by_priors(pooled, rows, priors, (couplings, starts, ptr))
         else:
             pool_evenly(pooled, rows, ptr)
         _products(sums, pooled, onward)
         _squash(parents, agreed, sums)
-    return parents, sums, pooled, couplings, back, starts
+    return parents, sums, pooled, couplings, back, starts, rows
 
 
 @kernel()
 def _backward(d_parents: Array, inputs: tuple[Array, ...], gain: float, kept: tuple[Array, ...]) -> tuple[Array, ...]:
-    children, scale, ptr, weight = inputs
-    sums, pooled, couplings, back, starts = kept
+    children, scale, ptr, weight, priors = inputs
+    sums, pooled, couplings, back, starts, rows = kept
     channels, count, given_width, out_width = weight.shape
     width = back.shape[2] // channels
     d_sums, d_pooled, d_back = np.empty_like(sums), np.empty_like(pooled), np.zeros_like(back)
@@ -91,16 +99,25 @@ def _backward(d_parents: Array, inputs: tuple[Array, ...], gain: float, kept: tu
     _through_squash(d_sums, d_parents, sums)
     _products(d_pooled, d_sums, back)
     unpool(d_children, d_scale, d_pooled, children, scale, (couplings, starts, ptr))
+    d_priors = np.zeros_like(priors)
+    if len(priors):
+        through_priors(d_priors, d_pooled, rows, channels, (couplings, starts, ptr))
     for p in range(count):
         add_product(d_back[p], d_sums[p].T, pooled[p])
         for c in range(channels):
             for i in range(given_width):
                 for o in range(out_width):
                     d_weight[c, p, i, o] = np.float32(gain) * d_back[p, o, np.uint64(c * width + i)]
-    return d_children, d_scale, d_weight
+    return d_children, d_scale, d_weight, d_priors[:, : len(children)].T
 
 
-def route(children: Array, scale: Array, weight: Array, *, ptr: Array, gain: float, rounds: int) -> Differentiated:
-    inputs = children, scale, ptr, weight
-    parents, *kept = _forward(*inputs, gain, rounds)
-    return parents, lambda d_parents: _backward(d_parents, inputs, gain, tuple(kept))
+def route(
+    children: Array, scale: Array, weight: Array, *priors: Array, ptr: Array, gain: float, rounds: int
+) -> Differentiated:
+    """There may be one array of `priors`, (N, P)."""
+    along_lanes = np.zeros((weight.shape[1] * len(priors), len(children) + LANES), np.float32)
+    for each in priors:
+        along_lanes[:, :-LANES] = each.T
+    inputs = children, scale, ptr, weight, along_lanes
+    parents, *kept = _forward(inputs, gain, rounds)
+    return parents, lambda d_parents: _backward(d_parents, inputs, gain, tuple(kept))[: 3 + len(priors)]

@@ -1,7 +1,7 @@
 """A laid-out graph with its shading, as marks. `svg.py` writes them down and `assets/graph_view.js` paints them."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -27,6 +27,10 @@ class Scene:
     texts: list[Text]
     frame: tuple[float, float, float, float]  # left, top, width, height
     is_molecule: bool  # bonds lie over the discs, and other edges under them
+
+    def cropped(self) -> "Scene":
+        """For an icon, in which a tiny graph is blown up."""
+        return replace(self, frame=_frame(self.discs, self.texts, (70, 70)))
 
 
 def scene(
@@ -108,8 +112,10 @@ def _beside(figure: Figure, asides: list[str], radii: Array) -> list[Text]:
     return texts
 
 
-def _frame(discs: list[Disc], texts: list[Text]) -> tuple[float, float, float, float]:
-    """Around the nodes and their texts; never so small that a tiny graph is blown up."""
+def _frame(
+    discs: list[Disc], texts: list[Text], least: tuple[int, int] = (260, 180)
+) -> tuple[float, float, float, float]:
+    """Around the nodes and their texts; by default never so small that a tiny graph is blown up."""
     centres = np.array([disc[:2] for disc in discs])
     corners = [centres.min(axis=0) - 28, centres.max(axis=0) + 28]
     for text in texts:
@@ -119,6 +125,6 @@ def _frame(discs: list[Disc], texts: list[Text]) -> tuple[float, float, float, f
             ends = centres[text.disc] + (text.x, text.y) + np.outer(span, way) * text_width(text.text, text.size)
             corners += [ends.min(axis=0) - text.size, ends.max(axis=0) + text.size]
     low, high = np.min(corners, axis=0), np.max(corners, axis=0)
-    size = np.maximum(high - low, (260, 180))
+    size = np.maximum(high - low, least)
     left, top, width, height = np.concatenate([(low + high - size) / 2, size]).round(1).tolist()
     return left, top, width, height

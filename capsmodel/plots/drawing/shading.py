@@ -1,7 +1,7 @@
 """What the colour and size of nodes mean."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -47,11 +47,28 @@ class Shading:
     def tint(self, node: int) -> str:
         return self.opposite if self.opposite and self.values[node] < 0 else self.colour
 
+    def reading(self, node: int) -> str:
+        return self.describe(self.values[node])
+
     def describe(self, value: float) -> str:
         if not self.opposite:
             return f"{value:.2f}{self.unit}"
         decimals = max(3, 1 - math.floor(math.log10(self.limit or 1)))  # the shares of a large graph are tiny
         return f"{value:+.{decimals}f}"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Sorting(Shading):
+    """Each node has the colour of its kind, as strongly as its value says."""
+
+    kinds: Sequence[str]  # (N,)
+    colours: Mapping[str, str]  # by kind, as the legend lists them; other kinds are grey
+
+    def tint(self, node: int) -> str:
+        return self.colours.get(self.kinds[node], palette.MUTED)
+
+    def reading(self, node: int) -> str:
+        return self.kinds[node].partition(":")[0]
 
 
 def relative(title: str, shares: Array, limit: float | None = None) -> Shading:

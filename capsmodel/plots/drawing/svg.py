@@ -8,7 +8,7 @@ from capsmodel.plots.drawing import edges
 from capsmodel.plots.drawing.figure import Figure
 from capsmodel.plots.drawing.marks import Stroke, text_width
 from capsmodel.plots.drawing.scene import Scene
-from capsmodel.plots.drawing.shading import FULL, Shading
+from capsmodel.plots.drawing.shading import FULL, Shading, Sorting
 
 FONT = "Helvetica, Arial, sans-serif"
 LEGEND_HEIGHT = 44
@@ -63,7 +63,10 @@ def _stroke(stroke: Stroke, thinnest: float = 0.0) -> str:
 
 def legends(shading: Shading | None, figures: Sequence[Figure]) -> list[tuple[float, list[str]]]:
     """The width and the elements of each legend that these drawings need."""
-    found = [_colour_scale(shading)] if shading and shading.legend else []
+    if isinstance(shading, Sorting):
+        found = [_key(kind, colour) for kind, colour in shading.colours.items()]
+    else:
+        found = [_colour_scale(shading)] if shading and shading.legend else []
     if limit := max(map(edges.heaviest, figures)):
         signed = any(figure.part.weights is not None and (figure.part.weights < 0).any() for figure in figures)
         found.append(_weight_scale(limit, (-1, -0.25, 0.25, 1) if signed else (0.25, 0.5, 1)))
@@ -74,6 +77,15 @@ def legend_markup(shading: Shading | None, figures: Sequence[Figure]) -> str:
     """The legends for a page, each an SVG of its own so that they can wrap."""
     look = {"height": LEGEND_HEIGHT, "font_size": 12, "fill": "currentColor"}
     return "".join(element("svg", parts, width=width, **look) for width, parts in legends(shading, figures))
+
+
+def _key(kind: str, colour: str) -> tuple[float, list[str]]:
+    """What follows a colon goes on a second line."""
+    first, _, second = kind.partition(": ")
+    second = second if len(second) <= 18 else second[:17] + "…"
+    lines = [element("text", (), first, x=15, y=22, font_weight=600), element("text", (), second, x=15, y=38)]
+    width = max(text_width(first, 12.5), text_width(second, 12)) + 24
+    return width, [element("circle", cx=5, cy=18, r=5, fill=colour), *lines]
 
 
 def _colour_scale(shading: Shading) -> tuple[float, list[str]]:

@@ -10,16 +10,18 @@ from capsmodel.arrays import Array
 from capsmodel.explain import maps
 from capsmodel.plots import palette
 from capsmodel.plots.charts.maps import FAINT, NOT_MEASURED, Colouring
+from capsmodel.plots.patterns import source_tile
 from capsmodel.plots.targets import by_target
 from capsmodel.store.runs import Run
 from dashboard import layout, view
-from dashboard.components.channels.choices import capsule_channels, graph_gallery
+from dashboard.components.channels.choices import capsule_channels, graph_gallery, source_gallery
 from dashboard.components.channels.map_views import map_grid, map_view
 from dashboard.components.graph_picker import errors, graph_titles, truths
 from dashboard.components.maps import USUAL_PERPLEXITY, await_tsne, maps_now, points_table
+from dashboard.components.patterns import choices as pattern_choices
 from dashboard.components.run_picker import CHANNEL, FOLD, RUN
 from dashboard.export import titled
-from dashboard.queries import channels, runs
+from dashboard.queries import channels, patterns, runs
 
 LASSO_TILES = 24
 COLOUR_BY = view.Choice("by", adapts=True)
@@ -48,17 +50,21 @@ def atlas(run: Run, fold: int, column: int) -> None:
     colouring = colourings[colour_by](graphs)
 
     left, right = st.columns([6, 5])
+    sources = patterns.sources(run, fold) or {}
     with left:
         _enlarged(run, fold, column, chosen, drawn[chosen], graphs, colouring, lasso)
+        if chosen in sources:
+            source_gallery(run, fold, chosen, sources[chosen])
     with right:
         map_grid(
             {name: drawn[name].points for name in known},
             colouring,
             points_table(run, drawn, graphs, colouring),
             title=titled("Maps of all channels", run, fold),
-            caption="Every channel of this fold. Click a map to enlarge it.",
+            caption="Every channel of this fold; a capsule is named after what feeds it. Click a map to enlarge it.",
             chosen=chosen,
             on_pick=CHANNEL.set,
+            meanings={name: source_tile(own[0], runs.dataset(run).node_names) for name, own in sources.items() if own},
         )
     await_tsne(list(drawn.values()), perplexity)
     if lasso and (picked := LASSO.among(range(run.graphs))):
@@ -123,6 +129,9 @@ def _colourings(run: Run, fold: int, column: int) -> dict[str, Callable[[Array],
         colours = {"unused": FAINT, "train": palette.MUTED, "validation": palette.CLASSES[4], "test": palette.ACCENT}
         return Colouring("Split", runs.splits(run, fold)[graphs], colours)
 
+    def lit(graphs: Array) -> Colouring:
+        return pattern_choices.colouring(run, column, graphs)
+
     def statistic(title: str, graphs: Array) -> Colouring:
         return Colouring(title, statistics[title].to_numpy()[graphs])
 
@@ -130,5 +139,6 @@ def _colourings(run: Run, fold: int, column: int) -> dict[str, Callable[[Array],
         **({"Class": measured} if target.exclusive else {"Measured": measured, "Predicted": predicted}),
         **({"Error": error} if target.continuous else {"Mistakes": mistakes}),
         "Split": split,
+        **({"Pattern": lit} if pattern_choices.is_named() else {}),
         **{title: partial(statistic, title) for title in statistics},
     }

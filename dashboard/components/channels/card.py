@@ -5,19 +5,15 @@ import math
 import numpy as np
 import streamlit as st
 
-from capsmodel.arrays import Array
 from capsmodel.explain import channels as analysis
 from capsmodel.explain.maps import Channel
 from capsmodel.plots.charts.channels import tracked_bars
-from capsmodel.plots.drawing.figure import lay_out_part, node_name
 from capsmodel.store.runs import Run
-from dashboard import layout
-from dashboard.components.channels.choices import capsule_channels, dot_colours, graph_gallery
+from dashboard.components.channels.choices import capsule_channels, graph_gallery, source_gallery
 from dashboard.components.chart import chart
-from dashboard.components.gallery import Tile, gallery
 from dashboard.components.run_picker import CHANNEL
 from dashboard.export import titled
-from dashboard.queries import channels, runs
+from dashboard.queries import channels, patterns, runs
 from dashboard.text import literal
 
 EXAMPLES = 3
@@ -43,6 +39,8 @@ def card(run: Run, fold: int, column: int) -> None:
                 caption="What it tracks: how much of each statistic can be read off the capsule, on held-out graphs.",
             )
     with right:
+        if channel.role == "voting" and (sources := patterns.sources(run, fold)):
+            source_gallery(run, fold, channel.name, sources[channel.name])
         strength, what = np.linalg.norm(channel.vectors, axis=1), f"that make {channel.name} longest"
         if run.target.continuous and channel.role != "voting":  # a number is not read from its capsule's length
             column = channel.index if channel.role == "class" else column
@@ -52,8 +50,6 @@ def card(run: Run, fold: int, column: int) -> None:
             )
         strongest, title = np.argsort(-strength, kind="stable")[:EXAMPLES], titled(f"The graphs {what}", run, fold)
         graph_gallery(run, fold, column, strongest, key="exciting", title=title, caption=f"The graphs {literal(what)}.")
-        if channel.role == "voting":
-            _neighbourhoods(run, fold, column, channel, strongest)
 
 
 def _without(run: Run, fold: int, column: int, channel: Channel) -> None:
@@ -71,16 +67,3 @@ def _without(run: Run, fold: int, column: int, channel: Channel) -> None:
         border=True,
         help="The channel's capsules are set to zero and the rest is left as trained.",
     )
-
-
-def _neighbourhoods(run: Run, fold: int, column: int, channel: Channel, graphs: Array) -> None:
-    model, dataset, tiles = runs.model(run, fold), runs.dataset(run), []
-    for index, colour in zip(graphs, dot_colours(run, column, graphs), strict=True):
-        graph = dataset.graphs[index]
-        nodes = analysis.strongest_neighbourhood(model, graph, channel.index)
-        part = lay_out_part(graph, nodes, dataset.node_names)
-        tiles.append(Tile(part, f"Around {node_name(graph, nodes[0])}", graph.name, colour, ringed=nodes[:1].tolist()))
-    caption = "In each of them, two hops around the node (ringed) that feeds the capsule most."
-    title = titled(f"The neighbourhoods that feed {channel.name} most", run, fold)
-    if (clicked := gallery(tiles, key="neighbourhoods", title=title, caption=caption, clickable=True)) is not None:
-        layout.go("inspect", graph=graphs[clicked])

@@ -9,6 +9,8 @@ import streamlit as st
 from capsmodel.arrays import Array
 from capsmodel.plots.charts import maps as charts
 from capsmodel.plots.charts.maps import Colouring
+from capsmodel.plots.drawing import svg
+from capsmodel.plots.drawing.sheet import Tile, scenes
 from dashboard import scripts
 from dashboard.components.chart import chart_export
 from dashboard.components.export_menu import Table
@@ -51,16 +53,29 @@ def map_grid(
     caption: str,
     chosen: str,
     on_pick: Callable[[str], object],
+    meanings: Mapping[str, Tile],
 ) -> None:
+    """A map that has a meaning goes by its title, and shows its drawing."""
     shown = charts.thinned(len(colouring.values), len(maps))
     data = {
-        "maps": [{"name": name, "title": name, "points": _placed(points[shown])} for name, points in maps.items()],
+        "maps": [
+            {"name": name, "points": _placed(points[shown]), **_label(name, meanings.get(name))}
+            for name, points in maps.items()
+        ],
         "groups": _groups(replace(colouring, values=colouring.values[shown])),
         "chosen": chosen,
     }
     with st.container(gap="xsmall"):
         scripts.mount("map_grid", "all-maps", data, lambda: on_pick(st.session_state["all-maps"].clicked))
         chart_export("all-maps", title, caption, table, lambda: charts.on_paper(maps, colouring))
+
+
+def _label(name: str, meaning: Tile | None) -> dict[str, str]:
+    if meaning is None:
+        return {"title": name, "picture": ""}
+    (scene,) = scenes([meaning])
+    picture = svg.picture(scene.cropped(), 60, "var(--st-background-color)")
+    return {"title": f"{name.rpartition(' ')[2]} · {meaning.title}", "picture": picture}
 
 
 def _placed(points: Array) -> list[list[float]]:

@@ -80,18 +80,21 @@ def _neighbours(run: Run, fold: int, graph: Graph, column: int) -> None:
         space = "in capsule space"
     else:
         space = "as this method sees them" if runs.layers(run, fold) else "by their counts of labels and degrees"
-    clicked = gallery(
+
+    def inspect(place: int) -> None:
+        if place:  # the first is the user's own
+            layout.go("inspect", graph=indices[place - 1])
+
+    gallery(
         tiles,
         key="nearest",
         title=titled("Nearest training graphs", run, fold, graph=graph),
         caption=f"The training graphs nearest to yours {space}, with their {literal(known)}."
         + " Click one to inspect it." * run.has_capsules,
-        clickable=run.has_capsules,
+        on_click=inspect if run.has_capsules else None,
         width=195,
         table=pd.DataFrame({"graph": [other.name for other in near], known: truths, "distance": distances}),
     )
-    if clicked:
-        layout.go("inspect", graph=indices[clicked - 1])
 
 
 def _no_verdict(prediction: Prediction) -> None:

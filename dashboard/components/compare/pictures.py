@@ -33,16 +33,14 @@ def pictures(shown: Shown, found: pd.DataFrame, notes: Sequence[str], *, key: st
     ]
     clickable = can_inspect(shown.comparison)
     with place:
-        clicked = gallery(
+        gallery(
             tiles,
             key=key,
             title=shown.titled(title),
             caption="Click a graph to inspect it with a capsule model." if clickable else "",
-            clickable=clickable,
+            on_click=(lambda k: inspect(shown, rows[k].run, rows[k].fold, rows[k].graph)) if clickable else None,
             table=held_out.for_export(found),
         )
-    if clicked is not None:
-        inspect(shown, rows[clicked].run, rows[clicked].fold, rows[clicked].graph)
 
 
 def can_inspect(comparison: Comparison) -> bool:

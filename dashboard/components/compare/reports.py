@@ -11,6 +11,7 @@ from capsmodel.store.runs import Run
 from dashboard import export, view
 from dashboard.components.compare.choices import Shown
 from dashboard.components.compare.standings import show_table
+from dashboard.components.report_button import report_button
 from dashboard.queries import comparison as tables
 from dashboard.queries import held_out
 
@@ -61,6 +62,7 @@ def exports(shown: Shown) -> None:
         return export.file_name(shown.titled(what))
 
     with st.container(horizontal=True):
+        report_button(shown.comparison.subject.run, shown.column)
         _csv("Table as CSV", name("results"), results)
         _latex(name("results"), results, f"{shown.titled('Test graphs')}. {about_spread(contenders)}")
         about = "Every metric of every fold, unrounded, with the settings chosen and the command."

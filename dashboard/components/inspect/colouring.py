@@ -1,21 +1,23 @@
 """What to colour nodes by: where the model looked, or what each node argued for."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from capsmodel.arrays import Array
 from capsmodel.plots import palette
-from capsmodel.plots.drawing.shading import Shading, relative, signed
+from capsmodel.plots.drawing.shading import Shading, Sorting, relative, signed
 from capsmodel.plots.targets import arguing
 from dashboard import view
 from dashboard.components.run_picker import CHANNEL, RUN
-from dashboard.queries import channels
+from dashboard.queries import channels, patterns
 from dashboard.queries.traces import Explained
 from dashboard.text import literal
 
 FLAT = 0.2  # a node measure is flat where no node is further than this from the uniform share
 _MEAN = "Mean of all channels"
+_HUES = (palette.ACCENT, *palette.CLASSES[2:6])  # not those of the first two classes
 COLOUR = view.Choice("colour", default="weights")
 ATTENTION = view.Choice("attention", default=_MEAN, within=RUN)
 FOR = view.Choice("for", default="", within=RUN)
@@ -104,11 +106,40 @@ class Arguing:
         return f"{summed} sum to **{total + rest:{digits}}**, {whole}. {literal(trace.contributions_about)}"
 
 
-def colouring_picker(subject: Explained) -> Looking | Arguing:
+@dataclass(frozen=True)
+class Feeding:
+    """The capsule that each node feeds most. `meanings` has what the capsules are named after."""
+
+    meanings: Mapping[str, str]
+
+    def shading(self, subject: Explained) -> Shading:
+        feeds, channels = subject.trace.feeds, subject.trace.voting_channels
+        names = [f"Capsule {p + 1}" + self.meanings.get(name, "") for p, name in enumerate(channels)]
+        best, strengths = feeds.argmax(axis=1), feeds.max(axis=1)
+        totals = np.bincount(best, strengths, len(names))
+        leading = sorted(p for p in np.argsort(-totals, kind="stable")[: len(_HUES)] if totals[p] > 0)
+        colours = {names[p]: hue for p, hue in zip(leading, _HUES, strict=False)}
+        limit = float(np.quantile(strengths, 0.8) or strengths.max())
+        return Sorting("Strength of feeding", strengths, limit, kinds=[names[p] for p in best], colours=colours)
+
+    def caption(self, subject: Explained) -> str:
+        return (
+            f"Each node has the colour of the capsule that it feeds most, as strongly as it does so. The {len(_HUES)} "
+            "that get most in this graph have a hue, and are named after what feeds them across the dataset."
+        )
+
+    def name(self, subject: Explained) -> str:
+        return "The capsule that each node feeds"
+
+
+def colouring_picker(subject: Explained) -> Looking | Arguing | Feeding:
     """One or two controls, for a horizontal container."""
     measure, names = subject.trace.measure, subject.target.names
-    kinds = {"weights": measure.name, "contributions": "Contributions"}
-    if COLOUR.segmented("Colour nodes by", kinds, label_visibility="collapsed") == "weights":
+    kinds = {"weights": measure.name, "contributions": "Contributions", "capsules": "Capsules"}
+    if (kind := COLOUR.segmented("Colour nodes by", kinds, label_visibility="collapsed")) == "capsules":
+        sources = patterns.sources(subject.run, subject.fold) or {}
+        return Feeding({name: f": {own[0].name}" for name, own in sources.items() if own})
+    if kind == "weights":
         if len(measure.channels) == 1:
             return Looking()
         chosen = ATTENTION.selectbox("Channel", [_MEAN, *measure.channels], label_visibility="collapsed", width=250)

@@ -50,7 +50,7 @@ def overview(subject: Explained, key: str, verdict: Callable[[], None]) -> None:
 def _strongest(subject: Explained, shading: Shading) -> None:
     shares = np.minimum(np.abs(shading.values) / (shading.limit or 1), 1)
     rows = [
-        (node_name(subject.graph, node), shares[node], shading.tint(node), shading.describe(shading.values[node]))
+        (node_name(subject.graph, node), shares[node], shading.tint(node), shading.reading(node))
         for node in np.argsort(-np.abs(shading.values))[:6]
     ]
     with st.card("Strongest nodes", height="content"):

@@ -1,5 +1,6 @@
-"""Can the explanation be trusted? Deletion curves for the run, and the folds' agreement on one graph."""
+"""Can the explanation be trusted? Whether attention selects, deletion curves, and the folds' agreement on one graph."""
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -16,11 +17,31 @@ from dashboard.text import literal
 
 
 def trust(subject: Explained, key: str) -> None:
+    if subject.trace.measure.is_attention:
+        _selectivity(subject)
     left, right = st.columns([3, 2])
     with left, st.card("Does deleting the important nodes undo predictions?"):
         _deletion(subject, key)
     with right, st.card("Do the folds agree on this graph?"):
         _agreement(subject, key)
+
+
+def _selectivity(subject: Explained) -> None:
+    run = subject.run
+    found = np.concatenate([channels.selectivity(run, fold, subject.column) for fold in run.finished_folds()])
+    if not len(found):
+        return
+    spread, standing = found.mean(axis=0)
+    verdict = "verdict" if run.target.exclusive else "side of the mean"
+    with st.card("Does attention select?", height="content"), st.container(horizontal=True, gap="large"):
+        about = "The exponential of the attention's entropy, over the node count: the share of nodes that it covers."
+        st.metric("Spread of attention", f"{spread:.2f}", help=about, width="content")
+        about = "With attention set to zero outside the third of a graph's nodes that has most of it."
+        st.metric(f"Same {verdict} from the top third", f"{standing:.0%}", help=about, width="content")
+        st.caption(
+            f"Means over {len(found):,} test graphs of this run. A spread of 1 is uniform attention. Attention shows "
+            "what the model needs where its spread is low and the answer stands without the other nodes."
+        )
 
 
 def _deletion(subject: Explained, key: str) -> None:

@@ -56,12 +56,7 @@ class Gate(nn.Module):
     def forward(self, capsules: Tensor) -> Tensor:
         """(N, C, d) to (N, 1)."""
         logits: Tensor = self.score(capsules.flatten(1))
-        return (logits + NOISE * torch.rand_like(logits).logit_(1e-6) if self.training else logits).sigmoid()
-
-
-import os
-
-NOISE = float(os.environ.get("NOISE", 1))
+        return (logits + torch.rand_like(logits).logit_(1e-6) if self.training else logits).sigmoid()
 
 
 def strongest(weights: Tensor, batch: GraphBatch, share: float) -> Tensor:

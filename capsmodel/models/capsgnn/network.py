@@ -3,7 +3,6 @@
 Axes: N nodes, B graphs, C node channels, P graph capsules, K outputs, d capsule width.
 """
 
-import os
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import Any
@@ -20,11 +19,6 @@ from capsmodel.nn.routing import Routing
 from capsmodel.training.heads import Head
 from capsmodel.training.loop import Classifier
 from capsmodel.training.readouts import readout_for
-
-
-def E(k, d):
-    return float(os.environ.get(k, d))
-
 
 POSITION_WIDTH = 2
 DECODER_WIDTH = 128
@@ -46,6 +40,11 @@ class Parts:
         return self.routing(channels, parents, *widths, rounds, "auto", position)
 
 
+def shares(weights: Tensor, ptr: Tensor) -> Tensor:
+    """Weights (N, C) rescaled to sum to 1 over each graph."""
+    return ops.softmax_by_graph(weights.clamp(1e-30).log(), ptr)
+
+
 @dataclass(frozen=True, eq=False)
 class Activations:
     node_capsules: Tensor  # (N, C, d)
@@ -60,7 +59,7 @@ class Activations:
     @property
     def attention(self) -> Tensor:
         """(N, C); each channel sums to 1 over a graph."""
-        return self.weights if self.gates is None else ops.softmax_by_graph(self.weights.clamp(1e-30).log(), self.ptr)
+        return self.weights if self.gates is None else shares(self.weights, self.ptr)
 
 
 def build_encoder(columns: Columns, settings: CapsGNNSettings, parts: Parts) -> nn.Module:
@@ -98,13 +97,12 @@ class CapsGNN(Classifier):
         self.size_power = nn.Parameter(torch.full((channels,), 0.5)) if settings.size_aware else None
         self.register_buffer("usual_size", torch.ones(()))
         self.to_graph = parts.route(channels, parents, (width, settings.graph_width), rounds, position)
-        self.default = nn.Parameter(torch.randn(1, 1, settings.graph_width) * 0.2) if E("BIAS", 0) else None
-        self.to_class = parts.route(parents + int(E("BIAS", 0)), outputs, (settings.graph_width + position, settings.graph_width), rounds)
+        self.to_class = parts.route(parents, outputs, (settings.graph_width + position, settings.graph_width), rounds)
         self.gate = Gate(channels * width) if settings.attention and settings.gate_share < 1 else None
         self.priors = None
         if settings.priors and settings.routing and parts.routing is Routing:
             self.priors = nn.Linear(channels * width, parents, bias=False)
-            nn.init.normal_(self.priors.weight, std=E("PSTD", 0.3))
+            nn.init.normal_(self.priors.weight, std=0.3)
         self.readout = readout_for(head, outputs, settings.graph_width)
         self.decoder: Any = None
         if settings.reconstruction and self.readout.one_is_true:
@@ -123,33 +121,21 @@ class CapsGNN(Classifier):
         if not isinstance(batch, GraphBatch):
             batch = GraphBatch.from_pyg(batch)
         node_capsules = encode(self.encoder, batch, self.settings)
-        weights = (UniformAttention() if E("SINGLE", 0) else self.attention)(node_capsules, batch)
+        weights = self.attention(node_capsules, batch)
         gates = self.gate(node_capsules) if self.gate else None
-        for _ in range(int(E("GS", 0))):
-            gates = ops.propagate(gates, batch, ops.MEAN)
-        if E("EPS", 0):
-            weights = weights * (1 + E("EPS", 0) / gates.clamp(1e-9))
         scale = weights = weights if gates is None else weights * gates
-        priors = E("PK", 2) * self.priors(node_capsules.flatten(1)) if self.priors else None
+        priors = 2 * self.priors(node_capsules.flatten(1)) if self.priors else None
         if self.size_power is not None:
             logs = (batch.sizes / self.usual_size).log().repeat_interleave(batch.sizes, output_size=batch.num_nodes)
             scale = weights * torch.outer(logs, self.size_power).exp()
         if kept < 1:
-            scale = (
-                scale
-                * strongest(ops.softmax_by_graph(weights.clamp(1e-30).log(), batch.ptr).mean(dim=1), batch, kept)[
-                    :, None
-                ]
-            )
+            scale = scale * strongest(shares(weights, batch.ptr).mean(dim=1), batch, kept)[:, None]
         graph_capsules = self.to_graph(node_capsules, batch.ptr, scale, priors)
         if silenced:
             graph_capsules = graph_capsules.index_fill(1, batch.ptr.new_tensor(list(silenced)), 0)
         return Activations(
-            node_capsules, weights, gates, priors, scale, graph_capsules, self.to_class(self.plus(graph_capsules)), batch.ptr
+            node_capsules, weights, gates, priors, scale, graph_capsules, self.to_class(graph_capsules), batch.ptr
         )
-
-    def plus(self, g):
-        return g if self.default is None else torch.cat([g, E("BK", 3) * self.default.expand(len(g), 1, -1)], 1)
 
     @torch.no_grad()
     def calibrate(self, batch: GraphBatch) -> None:
@@ -157,7 +143,7 @@ class CapsGNN(Classifier):
         self.usual_size.copy_(batch.sizes.float().median())
         start = self(batch)
         self.to_class.calibrate(
-            self.plus(self.to_graph.calibrate(start.node_capsules * start.scale[..., None], batch.ptr, priors=start.priors))
+            self.to_graph.calibrate(start.node_capsules * start.scale[..., None], batch.ptr, priors=start.priors)
         )
 
     def scores(self, batch: Any) -> Tensor:
@@ -178,6 +164,6 @@ class CapsGNN(Classifier):
         if found.gates is not None:
             ramp = min(max((self.progress - 0.1) / 0.4, 0), 1)
             allowed = 1 - ramp * (1 - self.settings.gate_share)
-            shares = ops.sum_by_graph(found.gates[:, 0], found.ptr) / found.ptr.diff()
-            losses = losses + E("PEN", 2) * (shares - allowed).relu().square()
+            opened = ops.sum_by_graph(found.gates[:, 0], found.ptr) / found.ptr.diff()
+            losses = losses + 2 * (opened - allowed).relu().square()
         return losses, self.readout(capsules.detach())

@@ -90,8 +90,6 @@ def tuned(data: Statistics) -> dict[str, Any]:
         "layers": 3,
         "hidden": 32,
         "dropout": 0.0,
-        "gate_share": 0.25,
-        "priors": True,
         "size_aware": True,
         "details": True,
         "structure": True,

@@ -80,12 +80,11 @@ class TrainedCapsGNN:
         graph_sums, to_graph = network.to_graph.unsquashed(children, batch.ptr, found.priors)
         graph_sums[:, list(silenced)] = 0
         graph_capsules = squash(graph_sums)
-        class_sums, to_class = network.to_class.unsquashed(network.plus(graph_capsules), torch.arange(2))
+        class_sums, to_class = network.to_class.unsquashed(graph_capsules, torch.arange(2))
 
         direction, offsets = network.readout.linear(squash(class_sums[0]))
         direction = direction * squash_factor(class_sums[0])[:, None]
         per_graph_capsule = torch.einsum("pk,pkef,kf->pke", to_class[-1][0], network.to_class.matrices(), direction)
-        per_graph_capsule = per_graph_capsule[: graph_capsules.shape[1]]
         per_child = torch.einsum(
             "p,cpde,pke->cpdk", squash_factor(graph_sums[0]), network.to_graph.matrices(), per_graph_capsule
         )

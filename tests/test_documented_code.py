@@ -10,7 +10,7 @@ from tests.support import ROOT
 
 SAMPLES = {
     f"{page} {number}": source
-    for page in ("README.md", "docs/python.md")
+    for page in ("README.md", "docs/python.md", "docs/layers.md")
     for number, source in enumerate(re.findall("```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S), 1)
 }
 

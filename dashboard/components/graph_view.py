@@ -88,5 +88,5 @@ def _network(figure: Figure, shading: Shading | None) -> dict[str, Any]:
 
 def _table(graph: Graph, shading: Shading | None) -> pd.DataFrame:
     columns = {"graph": graph.name, "node": graph.node_ids, "label": graph.labels, "degree": graph.degrees}
-    columns |= {"kind": shading.kinds} if isinstance(shading, Sorting) else {}
-    return pd.DataFrame(columns | ({shading.heading: shading.values} if shading else {}))
+    kinds = {"kind": shading.kinds} if isinstance(shading, Sorting) else {}
+    return pd.DataFrame(columns | kinds | ({shading.heading: shading.values} if shading else {}))

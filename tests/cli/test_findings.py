@@ -57,7 +57,8 @@ def test_a_report_is_whole_and_offline_and_users_text_stays_text(make, method, t
     graphs = [replace(g, name=MARKUP, labels=tuple(x.replace("C", MARKUP) for x in g.labels)) for g in dataset.graphs]
     dataset = replace(dataset, graphs=tuple(graphs), class_names=(MARKUP, "other"))
     made = trained(dataset, method, name=MARKUP)
-    assert run(["report", made.id, str(file := tmp_path / "report.html"), "--for", MARKUP]) == 0
+    file = tmp_path / "report.html"
+    assert run(["report", made.id, str(file), "--for", MARKUP]) == 0
     page = file.read_text("utf-8")
     sections = ["Results", "Data", "Protocol", "Patterns", "Maps", "Worked examples", "To repeat this"]
     assert re.findall("<h2>(.*?)</h2>", page) == sections

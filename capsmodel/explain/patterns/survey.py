@@ -52,7 +52,7 @@ class Survey:
     def from_bytes(cls, content: bytes) -> Self:
         arrays, header = unpack(content, "A survey")
         candidates = tuple(
-            Candidate(**{name: tuple(value) if isinstance(value, list) else value for name, value in each.items()})
+            Candidate(**each | {"atoms": tuple(each["atoms"]), "nodes": each["nodes"] and tuple(each["nodes"])})
             for each in header["candidates"]
         )
         parts, covered = Parts(arrays["owners"], arrays["ends"], arrays["values"]), arrays["covered"]

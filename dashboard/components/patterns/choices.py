@@ -36,7 +36,7 @@ def colouring(run: Run, column: int, graphs: Array) -> Colouring:
     if patterns.surveyed(run, folds := run.finished_folds()) is None:
         st.stop()
     pattern = chosen(run, folds, run.target.column_of(TOWARDS.optional(run.target.names)) if TOWARDS.asked else column)
-    name, having = (pattern.name, pattern.found_in) if pattern else (SMARTS.get(), [])
+    name, having = (pattern.name, pattern.found_in) if pattern else (SMARTS.get(), graphs[:0])
     colours = {"Not examined": palette.faded(palette.MUTED, 0.12), "Without it": FAINT, name: palette.ACCENT}
     kinds = np.maximum(np.isin(graphs, survey(run, folds).graphs), 2 * np.isin(graphs, having))
     return Colouring("Pattern", np.array(list(colours), dtype=object)[kinds], colours)

@@ -23,8 +23,10 @@ MATCHES = 12
 def detail(run: Run, column: int, pattern: Pattern, about_support: str) -> None:
     target, dataset = run.target, runs.dataset(run)
     with st.card(literal(pattern.name), height="content") as card:
-        look = ("Supported", ":material/check:", "green") if pattern.supported else ("Not supported", None, "gray")
-        card.header_extras.badge(look[0], icon=look[1], color=look[2], help=about_support)
+        if pattern.supported:
+            card.header_extras.badge("Supported", icon=":material/check:", color="green", help=about_support)
+        else:
+            card.header_extras.badge("Not supported", color="gray", help=about_support)
         if pattern.smarts:
             st.code(pattern.smarts, None, wrap_lines=True)
         st.markdown(

@@ -53,7 +53,8 @@ class EdgeVocabulary:
         directed = not all(_ways(graph).all() for graph in graphs) or any(
             graph.weights is not None and (graph.weights[:, 0] != graph.weights[:, 1]).any() for graph in graphs
         )
-        weights = np.concatenate([[], *(_weights(graph, directed) for graph in graphs if graph.weights is not None)])
+        tables = [_weights(graph, directed) for graph in graphs if graph.weights is not None]
+        weights = np.concatenate([np.empty((0, 2)), *tables])
         weights = weights[np.isfinite(weights)]
         weighted = bool(weights.size and np.ptp(weights) > 0)
         counts = Counter(label for graph in graphs for label in graph.edge_labels or ())

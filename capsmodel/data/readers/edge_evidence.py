@@ -29,6 +29,19 @@ def share_nodes(table: Table, first: int, second: int) -> bool:
     return not {row[first] for row in rows}.isdisjoint(row[second] for row in rows)
 
 
+def lists_neighbours(table: Table) -> bool:
+    """Rows like "a: b c". Where they hold words, and no neighbour has a row, they are remarks or settings."""
+    if not all(row[0].endswith(":") for row in table.rows):
+        return False
+    nodes, others = {row[0][:-1] for row in table.rows}, {text for row in table.rows for text in row[1:] if text}
+    if nodes.isdisjoint(others) and not all(map(str.isdecimal, others | nodes)):
+        raise InputError(
+            f"No graph was recognised: rows start with words like {table.rows[0][0][:20]!r}, and none of those follows "
+            "another. If each row is a node and its neighbours, give --layout neighbours."
+        )
+    return True
+
+
 def _describes_things(header: Row, ends: tuple[int, int], sources: list[str], targets: list[str], linked: bool) -> bool:
     """Whether each row is one thing with its properties, as in a table of ids and classes."""
     if header and any(_NO_NODES.fullmatch(key(cell(header, end))) for end in ends):

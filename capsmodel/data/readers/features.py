@@ -32,7 +32,8 @@ class Features:
         width = table.shape[1]
         if width > 1 and ((table == 0) | (table == 1)).all() and (table.sum(axis=1) == 1).all():
             return cls(width, width)
-        return cls(width, int(table.dtype.kind in "iub" and len(np.unique(table[:, 0])) <= _MOST_CODES))
+        whole = not (table % 1).any() and np.abs(table).max() < 2**53  # whether or not they are written as 1.0
+        return cls(width, int(whole and len(np.unique(table[:, 0])) <= _MOST_CODES))
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -23,6 +23,7 @@ from capsmodel.data.readers import (
     smiles,
 )
 from capsmodel.data.readers.archive import suffix
+from capsmodel.data.readers.edge_evidence import lists_neighbours
 from capsmodel.data.readers.edge_header import SOURCES, TARGETS
 from capsmodel.data.readers.options import AmbiguousError, Options
 from capsmodel.data.readers.record import Reading
@@ -125,7 +126,7 @@ def read_table(table: Table, name: str, options: Options, nodes: Table | None = 
         raise InputError("The file is empty but for comments.")
     extension = suffix(name)
     layout = options.layout or {".adjlist": "neighbours", ".sif": "neighbours"}.get(extension)
-    if layout == "neighbours" or (layout is None and all(row[0].endswith(":") for row in table.rows)):
+    if layout == "neighbours" or (layout is None and lists_neighbours(table)):
         return edges.neighbours(table, relation=extension == ".sif")
     named_ends = table.find(SOURCES, TARGETS) is not None
     may_be_molecules = options.smiles or (layout is None and nodes is None and extension not in _EDGE_LISTS)

@@ -24,6 +24,7 @@ from tests.data.files import arcs_of, edges_of, read, zipped
         ("city,country\nLyon,France\nBonn,Germany\nTurin,Italy", "describe things"),
         ("2\n3 0\n1 2 1 9\n0 1 0\n0 1 0\n2 1\n1 1 1", "differ in length"),
         ("".join(f"{k} {k + 1} 5 6 7 8 9\n" for k in range(1, 12)), "too many columns"),
+        ("Author: Kim\nLicence: free for research", "--layout neighbours"),
         ("Dear all,\nthanks\nagain\nBest wishes", "most of its rows"),
         ("a,1,0,1\nb,0,1,1\nc,0,1,0\nd,1,0,1\ne,0,1,0", "adjacency matrix|No graph"),
     ],

@@ -176,3 +176,9 @@ def test_dot_is_read_as_its_grammar_says():
     assert read(text, label="label").graphs[0].labels[4] == "<F"
     assert edges_of(read("graph{a--b}")) == "a-b"
     assert len(read("graph { a } graph { b }").graphs) == 2
+
+
+@pytest.mark.parametrize("codes", ["[[1], [2]]", "[[1.0], [2.0]]"])
+def test_whole_numbers_label_nodes_however_they_are_written(codes):
+    (graph,) = read(f'{{"edge_index": [[0], [1]], "x": {codes}}}', "graph.json").graphs
+    assert graph.labels == ("1", "2")

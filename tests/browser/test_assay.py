@@ -40,7 +40,7 @@ def test_new_compounds_are_ranked_by_a_model_of_an_assay(app):
     new = [f"{graph.name},{graph.smiles},shelf {k}" for k, graph in enumerate(assay.graphs[1:40:2])]
     upload(app, "new.csv", ["name,smiles,where", "bad,C1C,", f"=1+1,{assay.graphs[1].smiles}.Cl,", *new])
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download").first.click()
+        page.get_by_test_id("stDownloadButton").get_by_role("button").click()
     bad, salt, parent, *others = csv.DictReader(Path(download.value.path()).read_text("utf-8-sig").splitlines())
     assert (bad["status"], salt["name"], parent["where"]) == ("invalid", "'=1+1", "shelf 0")
     assert salt["probability of pIC50 >= 6.5"] == parent["probability of pIC50 >= 6.5"]

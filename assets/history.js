@@ -3,7 +3,7 @@
 // One move is one history entry. Streamlit adds one for every write to the address, and a page that opens writes its
 // run and fold there. So only the first write after a press adds an entry, and the others amend it.
 let pressed = false;
-for (const kind of ["pointerdown", "keydown", "drop"]) addEventListener(kind, () => (pressed = true), true);
+for (const kind of ["pointerdown", "keydown", "drop", "change"]) addEventListener(kind, () => (pressed = true), true);
 addEventListener("popstate", () => (pressed = false));
 const push = history.pushState;
 history.pushState = (...entry) => {

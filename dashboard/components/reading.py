@@ -42,6 +42,7 @@ _CONTROLS = {
     "--directed": "“Keep direction”",
     "--label name": "the node label “name”",
     "give --layout edges": "choose that layout in “Reading options”",
+    "give --layout neighbours": "choose that layout in “Reading options”",
     "give --weight none": "ignore the weights in “Reading options”",
     "--encoding": "“Reading options”",
 }
@@ -74,12 +75,12 @@ def _settle(source: Source, options: Options) -> Request:
 def understood(source: Source, options: Options) -> Request:
     """Say how the file was read, and let the user overrule it. A dataset's recipe settles the edges."""
     key = f"draft-{source.key}"
-    row = st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center")
+    row = st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="bottom")
     account, faults = row.container(), row.container(width="content")
     with row.popover("Reading options", icon=":material/tune:"):
         options = _overruled(options, key)
     request = _settle(source, options)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with row if options.precedent else st.container(horizontal=True, vertical_alignment="bottom"):
         options = _with_label(files.reading(request), request.options, key)
         if options.precedent is None:
             options = _with_edges(files.reading(request), options, key)

@@ -110,7 +110,7 @@ def test_ranking_meaning_and_decoder(app, trained):
 
     open_tab(app, "Meaning")
     expect(app.page.get_by_text("Accuracy without it")).to_be_visible()
-    expect(app.page.get_by_text("Around node").first).to_be_visible()
+    expect(app.page.get_by_text("What feeds Graph capsule 3")).to_be_visible()
     open_tab(app, "Decoder")
     expect(app.page.get_by_text("entries that change most")).to_be_visible()
     assert pd.read_csv(io.BytesIO(app.export("sweep", "CSV")))["change in label C"].nunique() > 1

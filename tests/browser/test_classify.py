@@ -85,7 +85,7 @@ def test_the_karate_club_gets_a_reason_and_a_model_that_fits(app, trained):
     expect(page.get_by_text("every node is a chemical element")).to_be_visible()
     expect(page.get_by_text("folds agree")).to_have_count(0)
     page.get_by_role("button", name="Use a structure-only model").click()
-    expect(page.get_by_text("folds agree")).to_be_visible()
+    expect(page.locator(".verdict-name")).to_be_visible()
     run = store.open_run(app.selection["run"])
     assert run.dataset().node_kind == "none"
     control.delete(run)

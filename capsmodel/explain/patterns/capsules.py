@@ -12,6 +12,7 @@ from capsmodel.explain.patterns.survey import compounds_of, substructures
 from capsmodel.training.trace import CapsuleModel
 
 NAMES = 3
+LEAST_SHARE, EXCESS = 0.02, 1.5  # of a capsule's input, and against a substructure's share of nodes
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +33,8 @@ def sources(model: CapsuleModel, graphs: Sequence[Graph]) -> dict[str, list[Sour
     usual, found = places.cover.sum(axis=1) / len(feeds), {}
     for channel, own in zip(traces[0].voting_channels, feeds.T, strict=True):
         shares = places.cover @ own
-        rows = [row for row, _ in islice(places.leaders(own - own.mean(), among=shares > 1.5 * usual), NAMES)]
+        telling = shares > np.maximum(EXCESS * usual, LEAST_SHARE)
+        rows = [row for row, _ in islice(places.leaders(own - own.mean(), telling), NAMES)]
         found[channel] = [
             Source(each.name, float(shares[row]), float(usual[row]), graphs[each.example], each.atoms)
             for row in rows

@@ -53,7 +53,7 @@ def atlas(run: Run, fold: int, column: int) -> None:
     sources = patterns.sources(run, fold) or {}
     with left:
         _enlarged(run, fold, column, chosen, drawn[chosen], graphs, colouring, lasso)
-        if chosen in sources:
+        if chosen in sources and not lasso:
             source_gallery(run, fold, chosen, sources[chosen])
     with right:
         map_grid(

@@ -35,12 +35,10 @@ STAND_IN_FOLDS = 3
 def alone(run: Run, fold: int, batch: Batch) -> None:
     """The page for a file with one graph."""
     (prediction,) = classify.predictions(run, batch)
-    column = run.target.wanted
-    if not prediction.objection:
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            column = pick_target(run)
-            download(run, batch, column)
+    column = run.target.wanted if prediction.objection else pick_target(run)
     judgement(run, fold, prediction, column)
+    if not prediction.objection:
+        download(run, batch, column)
 
 
 def judgement(run: Run, fold: int, prediction: Prediction, column: int) -> None:

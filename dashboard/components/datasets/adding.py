@@ -125,7 +125,6 @@ def _design(sheet: Sheet, key: str) -> Choices:
             [None, *columns],
             0 if usual is None else 1 + usual,
             format_func=lambda name: name or "None",
-            placeholder="None",
             help=about,
             key=f"{key}-split",
         )

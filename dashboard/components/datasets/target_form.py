@@ -33,7 +33,7 @@ def target_form(sheet: Sheet, choices: Choices, key: str) -> Choices | None:
         usual = KINDS[outcome.kind].of(outcome.names, outcome.targets, outcome.wanted)
         about = "Rankings of new graphs put this first."
         wanted = row.selectbox(f"Wanted {usual.noun}", usual.names, usual.wanted, help=about, key=f"{key}-wanted")
-        return replace(choices, wanted=wanted)
+        return replace(choices, wanted=None if wanted == usual.names[usual.wanted] else wanted)
     if (settled := _comparable(sheet, columns, key)) is None:
         return None
     only, found = settled

@@ -71,11 +71,11 @@ def test_the_installed_dashboard_has_its_pages_assets_and_theme_and_trains(insta
         expect(visitor.page.get_by_text("Node capsules")).to_have_count(0)
         start.click()
         finish(until(store.list_runs)[0])
-        for title in ("Studies", "Classify", "Compare", "Channels", "Inspect", "Datasets", "Home"):
+        for title in ("Studies", "Classify", "Compare", "Channels", "Patterns", "Inspect", "Datasets", "Home"):
             visitor.navigate(title)
         visitor.page.wait_for_function("document.images.length > 3 && [...document.images].every(i => i.naturalWidth)")
         assert not visitor.faults()
-        assert any(installed.glob("capsmodel/runs/__pycache__/fitting.*")), "The worker ran from the checkout."
+        assert any(installed.glob("capsmodel/execution/__pycache__/steps.*")), "The worker ran from the checkout."
         visitor.page.close()
     finally:
         server.kill()

@@ -65,7 +65,7 @@ def test_a_run_that_is_deleted_under_a_tab_is_not_replaced_by_another(app, train
 def test_a_tab_that_the_next_run_lacks_gives_way_to_the_first(app, trained):
     app.open("inspect", run=trained.patchy.id, graph=int(trained.patchy.folds[0].test[3]), tab="patches")
     graph = app.selection["graph"]
-    app.select("Run", "CapsGNN on")
+    app.select("Run", "CapsGNN on ChEMBL")
     expect(app.page.locator(".verdict-name")).to_be_visible()
     assert "tab" not in app.selection
     assert app.selection["graph"] == graph

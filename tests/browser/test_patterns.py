@@ -21,7 +21,7 @@ def test_a_pattern_leads_to_its_graphs_and_its_maps_and_back(app, trained):
     expect(page.locator("h1")).to_have_text("Patterns")
     app.settle()
     page.get_by_text("Light its graphs").click()
-    expect(page.get_by_text("Without it").first).to_be_visible()
+    expect(page.locator(".map .keys")).to_contain_text(second.name)
     app.open("patterns", run=trained.capsgnn.id, pattern="gone")
     expect(page.get_by_text("is not among the leading patterns")).to_be_visible()
 

@@ -20,7 +20,7 @@ def test_encoding_weights_and_direction_can_be_chosen_on_adding(app):
 
     app.page.get_by_role("button", name="Reading options").click()
     app.select("Text encoding", "UTF-8")
-    expect(app.page.get_by_role("alert")).to_contain_text("Line 2 is not utf-8 text")
+    expect(app.page.get_by_text("Line 2 is not utf-8 text")).to_be_visible()
     app.select("Text encoding", "Central European")
     app.page.get_by_text("Ignore edge weights").click()
     expect(app.page.get_by_text("20 graphs with 61 nodes and 41 edges")).to_be_visible()

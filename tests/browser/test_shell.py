@@ -31,7 +31,7 @@ def test_a_deep_link_is_the_first_request_of_a_server(browser, trained, shared_h
         app.open("inspect", **link)
         nodes = run.dataset().graphs[12].num_nodes
         expect(app.page.get_by_role("group", name=f"Drawing of {nodes} nodes")).to_be_visible()
-        expect(app.page.locator(".legend svg")).to_have_attribute("fill", "#e6e8f0")  # the dark theme's ink
+        expect(app.page.locator(".legend svg")).to_have_css("color", "rgb(230, 232, 240)")  # the dark theme's ink
         assert (app.selection, app.faults()) == (link, set())
         app.page.close()
 

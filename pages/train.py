@@ -1,3 +1,5 @@
+import streamlit as st
+
 from capsmodel import store
 from dashboard import layout
 from dashboard.components.run_picker import RUN, pick_run, why_gone
@@ -10,12 +12,14 @@ runs, unreadable = store.survey()
 unreadable_runs(unreadable)
 
 with room:
+    picker = st.container(width="content")
+    import_menu()
+new_run()  # first, so that a run that has just been deleted cannot cost the user a click on Start
+with picker:
     if runs:
         run = pick_run(runs)
     elif RUN.asked is not None:
         RUN.gone(why_gone())
-    import_menu()
-new_run()
 if not runs:
     layout.empty_state("No runs yet", "The choices above make a good first run. Its learning curves will appear here.")
 run_panel(run)

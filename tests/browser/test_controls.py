@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import pytest
 from playwright.sync_api import TimeoutError as BrowserTimeout
+from playwright.sync_api import expect
 
 from benchmarks.browsing import PATIENCE, Visitor, serving
 from capsmodel.execution import control
@@ -37,7 +38,9 @@ def expect_view(app, view):
         if (found := survey(app)) == view:
             return
         app.page.wait_for_timeout(250)
-    assert found == view
+    assert found["address"] == view["address"]
+    assert found["controls"] == view["controls"], view["address"]
+    assert found["words"] == view["words"], view["address"]
 
 
 class Explorer:
@@ -87,19 +90,15 @@ class Explorer:
         return True
 
 
-def test_every_control_of_every_page_is_in_the_address_and_back_undoes_it(browser, server):
+@pytest.mark.parametrize("page", range(len(ROUTES)), ids=list(ROUTES))
+def test_every_control_of_every_page_is_in_the_address_and_back_undoes_it(browser, server, page):
     app = Visitor(browser, server)
     app.open()
     links = app.page.get_by_test_id("stTopNavLink").filter(visible=True)
-    pages = links.evaluate_all("links => links.map((link) => link.href)")
+    expect(links).to_have_count(len(ROUTES))
+    app.open(links.nth(page).evaluate("link => link.href").removeprefix(f"{server}/"))
+    explorer = Explorer(app, browser)
+    explorer.explore()
+    assert explorer.changed or page == 0
+    assert not app.faults()
     app.page.close()
-    assert len(pages) == len(ROUTES)
-    for link in pages:
-        app = Visitor(browser, server)
-        app.open(link.removeprefix(f"{server}/"))
-        explorer = Explorer(app, browser)
-        explorer.explore()
-        print(link, [each.name for each in explorer.changed])
-        assert explorer.changed or link == f"{server}/"
-        assert not app.faults()
-        app.page.close()

@@ -66,14 +66,21 @@ def controls_in(view):
     }
 
 
+def _open_list(page, field):
+    """A list closes when the page scrolls, and the scroll that brings its box into view may end after the click."""
+    field.scroll_into_view_if_needed()
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    field.click()
+    page.get_by_role("option").first.wait_for()
+
+
 def change(page, control, place):
     """False if the control offers nothing else."""
     box = page.locator(f'[data-control="{place}"]')
     field = box.locator("input, textarea").first
     match control.kind:
         case "select":
-            field.click()
-            page.get_by_role("option").first.wait_for()
+            _open_list(page, field)
             others = page.get_by_role("option", selected=False).filter(has_not_text="Select all")
             if offered := others.count():
                 others.first.click()

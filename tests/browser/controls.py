@@ -30,7 +30,7 @@ _SURVEY = """() => {
   for (const box of shown(Object.keys(kinds).join())) {
     const [kind, holds] = Object.entries(kinds).find(([query]) => box.matches(query))[1];
     if (box.querySelector('input:disabled, textarea:disabled')) continue;
-    const label = box.querySelector('[data-testid=stWidgetLabel]')?.textContent;
+    const label = box.querySelector(kind === 'expander' ? 'p' : '[data-testid=stWidgetLabel]')?.textContent;
     const name = kind === 'table' ? box.className.match(/view-(.*?)-table/)[1] : label || box.textContent;
     const tab = box.closest('[role=tabpanel]') ? main.querySelector('[role=tab][aria-selected=true]').innerText : '';
     box.dataset.control = controls.length;

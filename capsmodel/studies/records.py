@@ -106,9 +106,10 @@ def stopping_with(study: Study) -> list[Run]:
 
 def remove(study: Study) -> None:
     """Take the study off the list, and stop what is training for it alone. Finished folds stay."""
-    for run in stopping_with(study):
-        control.cancel(run)
+    stopping = stopping_with(study)
     _path(study.id).unlink(missing_ok=True)
+    for run in stopping:
+        control.cancel(run)
 
 
 def restorable(study: Study) -> dict[str, Run]:

@@ -1,7 +1,9 @@
 """Find a page's controls without knowing the page, and change them as a user would."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
+from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect
 
 # Marks each control with an id, and gives the ids with what the controls hold, and the page's words.
@@ -68,10 +70,13 @@ def controls_in(view):
 
 def _open_list(page, field):
     """A list closes when the page scrolls, and the scroll that brings its box into view may end after the click."""
-    field.scroll_into_view_if_needed()
-    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
-    field.click()
-    page.get_by_role("option").first.wait_for()
+    for _ in range(10):
+        field.click()
+        page.evaluate("new Promise((done) => setTimeout(() => requestAnimationFrame(done), 150))")
+        with suppress(BrowserTimeout):
+            return page.get_by_role("option").first.wait_for(timeout=3000)
+        field.blur()
+    raise AssertionError("The list does not open.")
 
 
 def change(page, control, place):

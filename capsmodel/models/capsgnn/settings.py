@@ -101,7 +101,8 @@ def tuned(data: Statistics) -> dict[str, Any]:
     if data.attributes >= 4:
         settings |= {"hidden": 64, "epochs": 80 if data.nodes < 100_000 else 40}
     if data.graphs >= 2000 and data.mean_nodes <= 60:
-        settings |= {"layers": 5, "hidden": 64, "batch_size": 64, "epochs": 30 if data.hydrogens else 60}
+        short = data.hydrogens or data.target_kind == "labels"  # a label's few positives are soon memorised
+        settings |= {"layers": 5, "hidden": 64, "batch_size": 64, "epochs": 30 if short else 60}
     if data.weighted and data.named_nodes:  # a few of many connections matter, and larger steps memorise less noise
         settings["learning_rate"] = 0.02
     if data.hydrogens:

@@ -120,8 +120,8 @@ def _footer(found: Findings) -> None:
 
 def _remove(study: Study, stopping: int) -> None:
     def remove() -> None:
+        STUDY.set(None)  # first, since a rerun during the slow part would end this at its next call to Streamlit
         records.remove(study)
-        STUDY.set(None)
 
     question = f"Remove {literal(study.name)}? Its runs stay, under Train."
     question += f" Training stops for {stopping} of them." * bool(stopping)

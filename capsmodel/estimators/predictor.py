@@ -179,7 +179,7 @@ def own_random_numbers() -> AbstractContextManager[None]:
 
 
 def _sample(indices: Array) -> Array:
-    return indices[:: 1 + len(indices) // REFERENCE_GRAPHS]
+    return np.sort(np.random.default_rng(0).permutation(indices)[:REFERENCE_GRAPHS])
 
 
 def _positions(graphs: Sequence[Graph], layers: Sequence[CapsuleLayer]) -> Array:

@@ -10,6 +10,7 @@ import numpy as np
 from capsmodel.arrays import Array
 from capsmodel.data.graph import Graph
 from capsmodel.explain.editing import parted, reweighted
+from capsmodel.explain.maps import sample
 from capsmodel.training.trace import Model
 
 ALWAYS = 0.9  # the share of graphs from which a connection counts as always there
@@ -31,7 +32,8 @@ class Usual:
 
     @classmethod
     def of(cls, graphs: Sequence[Graph], named: bool) -> Self:
-        graphs = [graph for graph in graphs[:: 1 + len(graphs) // REFERENCE_GRAPHS] if graph.weights is not None]
+        chosen = (graphs[place] for place in sample(np.arange(len(graphs)), REFERENCE_GRAPHS).tolist())
+        graphs = [graph for graph in chosen if graph.weights is not None]
         if not named:
             weights = np.concatenate([[], *(ways(graph, both=True)[1] for graph in graphs)])
             full = len(weights) >= ALWAYS * sum(graph.num_nodes * (graph.num_nodes - 1) for graph in graphs) > 0

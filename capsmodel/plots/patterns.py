@@ -65,11 +65,11 @@ def pattern_tile(pattern: Pattern, dataset: Dataset, column: int) -> Tile:
     return Tile(figure, pattern.name, note, colour, _lit(figure.graph.num_nodes, nodes, colour))
 
 
-def match_tile(pattern: Pattern, dataset: Dataset, column: int, graph: int, title: str, note: str) -> Tile:
+def match_tile(pattern: Pattern, dataset: Dataset, column: int, graph: int, note: str) -> Tile:
     """A whole graph, with its matches marked."""
     whole, colour = dataset.graphs[graph], colour_of(pattern, dataset.target, column)
     shading = _lit(whole.num_nodes, pattern.matched(graph).tolist(), colour)
-    return Tile(whole, title, note, shading=shading, names=dataset.node_names)
+    return Tile(whole, whole.name or f"Graph {graph + 1}", note, shading=shading, names=dataset.node_names)
 
 
 def source_tile(source: Source, names: Sequence[str]) -> Tile:

@@ -58,3 +58,8 @@ def test_a_large_graph_gets_its_most_unusual_edges(monkeypatch):
     monkeypatch.setattr(edges, "FEWEST", 2)
     found = edge_effects(Sums(), full([9, 9, 0, 9, 9, 30]), Usual.of([full(9 * np.ones(6))], named=True))
     assert (found.ends.tolist(), found.omitted) == ([[0, 3], [2, 3]], 4)
+
+
+def test_the_usual_weight_is_of_both_classes_where_they_alternate():
+    graphs = [Graph.from_pairs(2, [(0, 1)], weights=[place % 2], ids=("a", "b")) for place in range(300)]
+    assert Usual.of(graphs, named=True).by_ends["a", "b"] == pytest.approx(0.5, abs=0.1)

@@ -16,6 +16,7 @@ from rdkit.Chem import rdSubstructLibrary
 
 from capsmodel import limits, progress
 from capsmodel.errors import InputError
+from capsmodel.explain.maps import sample
 from capsmodel.explain.patterns.compounds import Compound
 from capsmodel.explain.patterns.places import FEWEST, Candidate, Places
 
@@ -35,10 +36,10 @@ def named_groups() -> dict[str, str]:
 
 
 def groups_in(compounds: Sequence[Compound]) -> Places:
-    sample = compounds[:: 1 + len(compounds) // MINED_FROM]
+    chosen = [compounds[place] for place in sample(np.arange(len(compounds)), MINED_FROM)]
     counts: Counter[str] = Counter()
     mined: dict[str, str] = {}
-    for each in progress.track(sample, "Finding fragments"):
+    for each in progress.track(chosen, "Finding fragments"):
         fragments = dict(_fragments(each.molecule))
         counts.update(fragments.keys())
         mined |= fragments

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from capsmodel.arrays import Array
 from capsmodel.data.targets import Target
+from capsmodel.explain.patterns.places import FEWEST
 from capsmodel.explain.patterns.survey import Survey
 
 LISTED = 60
@@ -64,12 +65,15 @@ class Pattern:
 
 
 def patterns_in(survey: Survey, target: Target, targets: Array, column: int) -> list[Pattern]:
-    """The leading patterns for a class, label or number, by the size of their effects summed over all graphs."""
+    """The leading patterns for a class, label or number, by the size of their effects summed over all graphs.
+
+    Those that nearly all graphs have come last, since having them tells no graphs apart.
+    """
     values = survey.parts.values[:, column].astype(np.float64)
     if target.exclusive:
         values -= np.delete(survey.parts.values, column, axis=1).mean(axis=1)
     found = _weighed(survey, values, target.measured(targets[survey.graphs])[:, column])
-    return sorted(found, key=lambda pattern: -abs(pattern.effect) * pattern.graphs)
+    return sorted(found, key=lambda each: (len(survey.graphs) - each.graphs < FEWEST, -abs(each.effect) * each.graphs))
 
 
 def _weighed(survey: Survey, values: Array, measured: Array) -> Iterator[Pattern]:

@@ -74,7 +74,8 @@ def lay_out_part(graph: Graph, nodes: ArrayLike, names: Sequence[str] = ()) -> F
         near = np.where(inside[cut, :1], strokes[cut, 0], strokes[cut, 1])
         stubs = np.stack([near, strokes[cut].mean(axis=1)], axis=1)
         formula = Formula([formula.symbols[node] for node in nodes], strokes[inside.all(axis=1)], stubs)
-    return Figure(graph, nodes, whole.part.subgraph(nodes), whole.points[nodes], formula, whole.is_circle)
+    part = _thinned(graph.subgraph(nodes), MAX_TILE_NODES)
+    return Figure(graph, nodes, part, whole.points[nodes], formula, whole.is_circle)
 
 
 def node_name(graph: Graph, node: int) -> str:

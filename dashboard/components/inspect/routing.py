@@ -51,7 +51,7 @@ def routing(subject: Explained, key: str) -> None:
             lambda: routing_table(trace, target.names),
             key=f"{key}-routing",
             title=subject.titled(f"Routing in round {number}, through {channels[chosen]}"),
-            caption="A thicker line is a stronger coupling. Couplings start even, and move each round to the parents "
+            caption="A thicker line is a stronger coupling. Each round moves the couplings to the parents "
             "that agree with their vote. Click a numbered capsule to light up its nodes.",
             **view.on_point(f"{key}-routing", choose),
         )

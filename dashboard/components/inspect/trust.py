@@ -33,11 +33,12 @@ def _selectivity(subject: Explained) -> None:
         return
     spread, standing = found.mean(axis=0)
     verdict = "verdict" if run.target.exclusive else "side of the mean"
-    with st.card("Does attention select?", height="content"), st.container(horizontal=True, gap="large"):
+    with st.card("Does attention select?", height="content"):
+        row = st.container(horizontal=True, gap="large")
         about = "The exponential of the attention's entropy, over the node count: the share of nodes that it covers."
-        st.metric("Spread of attention", f"{spread:.2f}", help=about, width="content")
+        row.metric("Spread of attention", f"{spread:.2f}", help=about, width="content")
         about = "With attention set to zero outside the third of a graph's nodes that has most of it."
-        st.metric(f"Same {verdict} from the top third", f"{standing:.0%}", help=about, width="content")
+        row.metric(f"Same {verdict} from the top third", f"{standing:.0%}", help=about, width="content")
         st.caption(
             f"Means over {len(found):,} test graphs of this run. A spread of 1 is uniform attention. Attention shows "
             "what the model needs where its spread is low and the answer stands without the other nodes."

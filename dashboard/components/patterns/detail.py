@@ -73,7 +73,7 @@ def matches(run: Run, folds: tuple[int, ...], column: int, pattern: Pattern) -> 
         layout.go("inspect", fold=fold, graph=shown[place], colour="contributions")
 
     tiles = [
-        pictures.match_tile(pattern, dataset, column, graph, dataset.graphs[graph].name, truth or "not measured")
+        pictures.match_tile(pattern, dataset, column, graph, truth or "not measured")
         for graph, truth in zip(shown, truths, strict=True)
     ]
     gallery(

@@ -94,6 +94,15 @@ def test_a_group_is_named_and_its_variants_are_merged():
     assert all(each.effect < 0 for each in others)
 
 
+def test_a_salt_has_the_substituents_of_its_parent():
+    parent, salt = (
+        chemistry.groups_in([compound(from_smiles(f"c1ccc2ccccc2c1CCc1ccsc1{more}", ""))] * 5)
+        for more in ("", ".[Na+]")
+    )
+    assert "Substituent R–c1ccsc1" in {each.name for each in salt.candidates}
+    assert [each.name for each in parent.candidates] == [each.name for each in salt.candidates]
+
+
 def test_a_group_is_found_in_a_labelled_graph_with_hydrogens():
     labels, bonds = ("H", "C", "H", "H", "N", "O", "O"), ("single",) * 4 + ("double", "single")
     graph = Graph.from_pairs(7, [(0, 1), (1, 2), (1, 3), (1, 4), (4, 5), (4, 6)], labels=labels, edge_labels=bonds)

@@ -40,7 +40,8 @@ def groups_in(compounds: Sequence[Compound]) -> Places:
     counts: Counter[str] = Counter()
     mined: dict[str, str] = {}
     for each in progress.track(chosen, "Finding fragments"):
-        fragments = dict(_fragments(each.molecule))
+        pieces = Chem.GetMolFrags(each.molecule, asMols=True, sanitizeFrags=False)
+        fragments = dict(fragment for piece in pieces for fragment in _fragments(piece))
         counts.update(fragments.keys())
         mined |= fragments
     named = named_groups()
@@ -81,7 +82,9 @@ def check_smarts(text: str) -> None:
 
 
 def _fragments(molecule: Chem.Mol) -> Iterator[tuple[str, str]]:
-    """SMARTS and names."""
+    """SMARTS and names, from a molecule in one piece."""
+    molecule.UpdatePropertyCache(strict=False)
+    Chem.FastFindRings(molecule)
     atoms = molecule.GetNumAtoms()
 
     def written(part: list[int], **options: object) -> str:

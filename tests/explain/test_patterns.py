@@ -99,8 +99,14 @@ def test_a_salt_has_the_substituents_of_its_parent():
         chemistry.groups_in([compound(from_smiles(f"c1ccc2ccccc2c1CCc1ccsc1{more}", ""))] * 5)
         for more in ("", ".[Na+]")
     )
-    assert "Substituent R–c1ccsc1" in {each.name for each in salt.candidates}
+    assert "Substituent R–Cc1ccsc1" in {each.name for each in salt.candidates}
     assert [each.name for each in parent.candidates] == [each.name for each in salt.candidates]
+
+
+def test_nothing_more_hangs_on_a_substituent():
+    molecules = [compound(from_smiles(f"c1ccccc1C{end}", "")) for end in ["SC", "S(=O)(=O)C"] * 5]
+    places = chemistry.groups_in(molecules)
+    assert len(places.parts([each.name for each in places.candidates].index("Substituent R–SC"))) == 5 * 2
 
 
 def test_a_group_is_found_in_a_labelled_graph_with_hydrogens():

@@ -40,8 +40,7 @@ def groups_in(compounds: Sequence[Compound]) -> Places:
     counts: Counter[str] = Counter()
     mined: dict[str, str] = {}
     for each in progress.track(chosen, "Finding fragments"):
-        pieces = Chem.GetMolFrags(each.molecule, asMols=True, sanitizeFrags=False)
-        fragments = dict(fragment for piece in pieces for fragment in _fragments(piece))
+        fragments = dict(_fragments(each.molecule))
         counts.update(fragments.keys())
         mined |= fragments
     named = named_groups()
@@ -59,7 +58,8 @@ def matches(compounds: Sequence[Compound], names: Mapping[str, str], fewest: int
     atom_of = np.concatenate([np.where(each.atom_of < 0, -1, each.atom_of + start) for each, start in pairs])
     found = {}
     for smarts in progress.track(names, "Matching groups"):
-        query = Chem.MolFromSmarts(smarts, mergeHs=True)
+        if (query := Chem.MolFromSmarts(smarts, mergeHs=True)) is None:  # a mined one with an exotic aromatic atom
+            continue
         hits = list(library.GetMatches(query, useChirality=False, numThreads=1, maxResults=len(compounds)))
         if len(hits) >= fewest:
             own = {hit: compounds[hit].molecule.GetSubstructMatches(query) for hit in hits}
@@ -82,9 +82,7 @@ def check_smarts(text: str) -> None:
 
 
 def _fragments(molecule: Chem.Mol) -> Iterator[tuple[str, str]]:
-    """SMARTS and names, from a molecule in one piece."""
-    molecule.UpdatePropertyCache(strict=False)
-    Chem.FastFindRings(molecule)
+    """SMARTS and names."""
     atoms = molecule.GetNumAtoms()
 
     def written(part: list[int], **options: object) -> str:
@@ -94,16 +92,26 @@ def _fragments(molecule: Chem.Mol) -> Iterator[tuple[str, str]]:
         for part in igraph.Graph(atoms, molecule.GetSubstructMatches(bond)).components():
             if len(part) in SYSTEM_ATOMS:
                 yield (smiles := written(part)), f"{kind} {smiles}"
-    adjacency = Chem.GetAdjacencyMatrix(molecule)
+    adjacency, closed = Chem.GetAdjacencyMatrix(molecule), list(map(_closed, molecule.GetAtoms()))
     neighbours = [np.flatnonzero(row).tolist() for row in adjacency]
     for ends in molecule.GetSubstructMatches(_CUT):
         for root, rest in (ends, ends[::-1]):
             part = _side(neighbours, root, rest)
             if len(part) in SUBSTITUENT_ATOMS and 2 * len(part) <= atoms:
-                # Hydrogen counts close every position but the one that was cut.
-                closed = written(part, rootedAtAtom=root, allHsExplicit=True)
-                smarts = re.sub(r"\[([A-Za-z][a-z]?)([+-]\d?)?\]", r"[\1H0\2]", closed)
-                yield smarts, f"Substituent R–{written(part, rootedAtAtom=root)}"
+                yield written(part, atomSymbols=closed), f"Substituent R–{_from_its_root(molecule, part)}"
+
+
+def _from_its_root(molecule: Chem.Mol, part: list[int]) -> str:
+    """SMILES that starts at the first atom of `part`. RDKit's `rootedAtAtom` refuses salts and odd valences."""
+    reordered = Chem.RenumberAtoms(molecule, list(dict.fromkeys([*part, *range(molecule.GetNumAtoms())])))
+    return str(Chem.MolFragmentToSmiles(reordered, list(range(len(part))), isomericSmiles=False, canonical=False))
+
+
+def _closed(atom: Chem.Atom) -> str:
+    """SMARTS for this kind of atom with just as many neighbours, so that nothing more can hang on a substituent."""
+    symbol = atom.GetSymbol().lower() if atom.GetIsAromatic() else atom.GetSymbol()
+    charge = f"{atom.GetFormalCharge():+}" if atom.GetFormalCharge() else ""
+    return f"[{symbol}H{atom.GetTotalNumHs()}D{atom.GetDegree()}{charge}]"
 
 
 def _side(neighbours: list[list[int]], root: int, rest: int) -> list[int]:

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Self
 
 import numpy as np
-from rdkit import Chem
+from rdkit import Chem, rdBase
 from scipy.sparse import csr_array
 
 from capsmodel import progress
@@ -88,7 +88,9 @@ def _families(dataset: Dataset, indices: Array, graphs: list[Graph], compounds: 
         return np.unique(groups, return_inverse=True)[1]
     if compounds is not None:
         pairs = zip(graphs, compounds, strict=True)
-        return similarity.clusters([replace(g, smiles=g.smiles or Chem.MolToSmiles(c.molecule)) for g, c in pairs])
+        written = [replace(graph, smiles=graph.smiles or Chem.MolToSmiles(own.molecule)) for graph, own in pairs]
+        with rdBase.BlockLogs():  # labelled sets have odd valences
+            return similarity.clusters(written)
     families = np.arange(len(graphs))
     for group in duplicates(graphs):
         families[group] = group[0]

@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from capsmodel.arrays import Array
 
 FEWEST = 5  # graphs that a candidate must occur in
+NEAR = 0.9  # within this of the best, the earlier candidate leads: a named group, or a commoner shape
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,8 @@ class Places:
         running = totals != 0 if among is None else among & (totals != 0)
         sums = totals
         while running.any():
-            row = int(np.where(running, sums**2 / sizes, -1).argmax())
+            explained = np.where(running, sums**2 / sizes, -1)
+            row = int((explained >= NEAR * explained.max()).argmax())
             left[self.parts(row)] = 0
             sums, shared = self.cover @ left, self.cover @ self.cover[[row]].toarray()[0]
             spent = running & (sums * np.sign(totals) < np.abs(totals) / 2)

@@ -137,4 +137,6 @@ def test_a_training_graph_is_its_own_neighbour_and_a_strange_one_an_outlier(runs
     trained = assay.dataset().graphs[index := assay.folds[0].train[5]]
     assert predict.neighbours(assay, 0, trained, assay.folds[0].train)[0][0] == index
     assert capsmodel.classify(assay, trained).warnings == ()
-    assert "capsule space" in capsmodel.classify(assay, "n1c(O)nc(O)nc1N(O)O").warnings[-1]
+    *_, outlier, far = capsmodel.classify(assay, "n1c(O)nc(O)nc1N(O)O").warnings
+    assert "capsule space" in outlier
+    assert "No training compound has a similarity above 0.3" in far

@@ -41,10 +41,10 @@ def test_the_command_and_python_agree_and_use_test_graphs_only(capsys, monkeypat
 
 
 def test_planted_connections_lead_among_named_nodes():
-    dataset = connections(0, shift=4)
+    dataset = connections(0, 400, shift=4)
     weights = [sum(graph.weights[:, 0] for graph in dataset.graphs[k::2]) for k in range(2)]
     planted = dataset.graphs[0].edges[(weights[1] - weights[0]).argsort()[-3:]]
-    found = capsmodel.patterns(trained(dataset, epochs=40, folds=3), "b")
+    found = capsmodel.patterns(capsmodel.train(dataset, overrides={"epochs": 30}, folds=4), "b")
     leading = {frozenset(each.nodes) for each in found[:5] if each.effect > 0}
     assert {frozenset(dataset.node_names[node] for node in pair) for pair in planted} <= leading
 

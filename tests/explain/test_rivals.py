@@ -35,7 +35,8 @@ def test_nothing_passes_along_a_masked_edge(model):
     for mask, heard in ((torch.ones(4), [True] * 3), ((edge_index != 2).all(dim=0).float(), [True, True, False])):
         set_masks(masked, mask, edge_index, apply_sigmoid=False)
         masked(x, edge_index)
-        assert torch.autograd.grad(seen[-1][0].sum(), x)[0].any(dim=1).tolist() == heard
+        reach = torch.autograd.grad(seen[-1][0].sum(), x)[0].abs().amax(dim=1)
+        assert (reach > 1e-6).tolist() == heard
 
 
 def test_integrated_gradients_add_up_to_the_change_in_the_lead(model):

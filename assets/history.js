@@ -3,7 +3,9 @@
 // One move is one history entry. Streamlit adds one for every write to the address, and a page that opens writes its
 // run and fold there. So only the first write after a press adds an entry, and the others amend it.
 let pressed = false;
-for (const kind of ["pointerdown", "keydown", "drop", "change"]) addEventListener(kind, () => (pressed = true), true);
+for (const kind of ["pointerdown", "keydown", "drop"]) addEventListener(kind, () => (pressed = true), true);
+// Choosing a file counts as a press. Other inputs also fire this event when a page takes them away.
+addEventListener("change", (event) => (pressed ||= event.target.type === "file"), true);
 addEventListener("popstate", () => (pressed = false));
 const push = history.pushState;
 history.pushState = (...entry) => {

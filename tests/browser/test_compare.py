@@ -34,6 +34,7 @@ def test_baselines_are_cancelled_start_on_the_same_folds_and_appear_by_themselve
     app.page.get_by_role("button", name="Run the quick baselines").click()
     expect(app.page.get_by_role("button", name="Run the quick baselines")).to_have_count(0)
     expect(app.page.get_by_text("Still training")).to_have_count(0)
+    app.settle()  # until the rerun ends, the button stands in its old place too
     app.page.get_by_role("button", name="More baselines").click()
     expect(app.page.get_by_text("Fingerprints need molecules")).to_be_visible()
     app.page.get_by_role("button", name="WL-OA").click()

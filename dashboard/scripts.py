@@ -45,10 +45,15 @@ def _document(request: Request) -> HTMLResponse:
     return HTMLResponse(html.replace("</head>", f"{script}</head>"), headers={"Cache-Control": "no-cache"})
 
 
-def mount(name: str, key: str, data: Any, on_click: Callable[[], Any] = lambda: None) -> Any:
-    """Run `assets/NAME.js` on `data`. Returns what it reported as clicked since the last rerun, if anything."""
+def mount(name: str, key: str, data: Any, on_click: Callable[[Any], object] | None = None) -> None:
+    """Run `assets/NAME.js` on `data`. `on_click` gets what it reports as clicked."""
     style = (ASSETS / "drawing.css").read_text(encoding="utf-8")
     component = st.components.v2.component(name, js=_LOADER, css=style)
     # Streamlit sends the repr of data that holds a NumPy number, without a word.
     text = json.dumps(data, default=lambda number: number.item())
-    return component(key=key, data={"json": text}, on_clicked_change=on_click).clicked
+
+    def clicked() -> None:
+        if on_click:
+            on_click(st.session_state[key].clicked)
+
+    component(key=key, data={"json": text}, on_clicked_change=clicked)

@@ -47,6 +47,6 @@ def gallery(
         table = pd.DataFrame([(tile.title, tile.note) for tile in tiles], columns=["graph", "note"])
     with st.container(gap="xsmall"):
         data = {"tiles": cells, "legend": legend, "clickable": bool(on_click), "width": width, "chosen": chosen}
-        scripts.mount("gallery", key, data, lambda: on_click and on_click(st.session_state[key].clicked))
+        scripts.mount("gallery", key, data, on_click)
         with caption_row(caption):
             export_menu(key, title, table, {"SVG": lambda: sheet(title, tiles)})

@@ -51,8 +51,8 @@ def graph_view(
     tile = Tile(figure, "", shading=shading, ringed=ringed, unseen=unseen)
     files = {"SVG": lambda: sheet(title, [tile], numbered), **(files or {})}
 
-    def clicked() -> None:
-        if isinstance(what := st.session_state[key].clicked, dict):
+    def clicked(what: int | dict[str, bool]) -> None:
+        if isinstance(what, dict):
             NUMBERS.set(what["numbered"])
         elif on_click:
             on_click(what)

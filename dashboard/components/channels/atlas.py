@@ -129,9 +129,6 @@ def _colourings(run: Run, fold: int, column: int) -> dict[str, Callable[[Array],
         colours = {"unused": FAINT, "train": palette.MUTED, "validation": palette.CLASSES[4], "test": palette.ACCENT}
         return Colouring("Split", runs.splits(run, fold)[graphs], colours)
 
-    def lit(graphs: Array) -> Colouring:
-        return pattern_choices.colouring(run, column, graphs)
-
     def statistic(title: str, graphs: Array) -> Colouring:
         return Colouring(title, statistics[title].to_numpy()[graphs])
 
@@ -139,6 +136,6 @@ def _colourings(run: Run, fold: int, column: int) -> dict[str, Callable[[Array],
         **({"Class": measured} if target.exclusive else {"Measured": measured, "Predicted": predicted}),
         **({"Error": error} if target.continuous else {"Mistakes": mistakes}),
         "Split": split,
-        **({"Pattern": lit} if pattern_choices.is_named() else {}),
+        **({"Pattern": partial(pattern_choices.colouring, run, column)} if pattern_choices.is_named() else {}),
         **{title: partial(statistic, title) for title in statistics},
     }

@@ -40,7 +40,7 @@ def map_view(
         "lasso": lasso,
     }
     with st.container(gap="xsmall"):
-        scripts.mount("map_view", "map", data, lambda: on_pick(st.session_state["map"].clicked["rows"]))
+        scripts.mount("map_view", "map", data, lambda clicked: on_pick(clicked["rows"]))
         chart_export("map", title, caption, table, lambda: charts.enlarged(points, colouring, is_test))
 
 
@@ -66,7 +66,7 @@ def map_grid(
         "chosen": chosen,
     }
     with st.container(gap="xsmall"):
-        scripts.mount("map_grid", "all-maps", data, lambda: on_pick(st.session_state["all-maps"].clicked))
+        scripts.mount("map_grid", "all-maps", data, on_pick)
         chart_export("all-maps", title, caption, table, lambda: charts.on_paper(maps, colouring))
 
 

@@ -2,17 +2,18 @@
 
 python -m benchmarks.accuracy
 python -m benchmarks.accuracy --preset paper
+python -m benchmarks.accuracy NCI1 --model blend
 """
 
 import argparse
+from collections.abc import Iterator
 
 import numpy as np
 
-from benchmarks.protocol import folds_of
+from benchmarks.protocol import folds_of, tested
 from capsmodel.evaluation import published
 from capsmodel.execution import control
 from capsmodel.store import catalogue
-from capsmodel.store.results import FoldSummary
 
 _SMALL = ["ChEMBL", "MUTAG", "PROTEINS", "ENZYMES", "IMDB-BINARY", "IMDB-MULTI", "NCI1"]
 DATASETS = {
@@ -22,34 +23,37 @@ DATASETS = {
 SPLIT_SEEDS = {"MUTAG": 3}  # its test folds have 19 graphs, so one split says little
 
 
-def row(name: str, preset: str) -> str:
+def rows(name: str, model: str, preset: str) -> Iterator[str]:
     dataset = catalogue.load(name)
-    summaries: list[FoldSummary] = []
+    runs = []
     for seed in range(SPLIT_SEEDS.get(name, 1)):
-        run = control.submit(dataset, "capsgnn", preset=preset, folds=folds_of(dataset, seed), reuse=True)
+        run = control.submit(
+            dataset, model, preset=preset, metric="accuracy", folds=folds_of(dataset, seed), reuse=True
+        )
         if (state := control.wait(run)).status != "finished":
             raise SystemExit(f"{run.id} is {state.status}: {state.error}")
-        summaries += run.summaries().values()
-    tested = 100 * np.array([summary.test_accuracy for summary in summaries])
+        runs.append(run)
     quoted = [
         ", ".join(f"{100 * each.accuracy:.1f} ± {100 * (each.std or 0):.1f}" for each in published.quoted(name, method))
         for method in ("capsgnn", "gin")
     ]
-    seconds = np.mean([summary.train_seconds for summary in summaries])
-    return (
-        f"| {name} | {tested.mean():.1f} ± {tested.std():.1f} | {len(tested)} | {seconds:.0f} | {' | '.join(quoted)} |"
-    )
+    seconds = np.mean([summary.train_seconds for run in runs for summary in run.summaries().values()])
+    figures = list(map(tested, runs))
+    for method in figures[0]:
+        own, took = 100 * np.concatenate([each[method] for each in figures]), f"{seconds:.0f}" * (method == model)
+        yield f"| {name} | {method} | {own.mean():.1f} ± {own.std():.1f} | {len(own)} | {took} | {' | '.join(quoted)} |"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("datasets", nargs="*")
     parser.add_argument("--preset", default="tuned", choices=list(DATASETS))
+    parser.add_argument("--model", default="capsgnn")
     options = parser.parse_args()
-    print("| Dataset | Measured | Folds | Seconds a fold | CapsGNN paper (quoted) | GIN (quoted) |")
-    print("|---|---|---|---|---|---|")
+    print("| Dataset | Model | Measured | Folds | Seconds a fold | CapsGNN paper (quoted) | GIN (quoted) |")
+    print("|---|---|---|---|---|---|---|")
     for name in options.datasets or DATASETS[options.preset]:
-        print(row(name, options.preset), flush=True)
+        print(*rows(name, options.model, options.preset), sep="\n", flush=True)
 
 
 if __name__ == "__main__":

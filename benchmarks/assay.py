@@ -1,4 +1,4 @@
-"""Ranking when actives are rare: CapsGNN and the fingerprint forest on the default dataset, thinned to 8% actives.
+"""Ranking when actives are rare: CapsGNN, the blend and the forest on the default dataset, thinned to 8% actives.
 
 Prints a table, and draws the calibration plot if given a path for it.
 """
@@ -19,7 +19,7 @@ from capsmodel.plots.charts import datasets as charts
 from capsmodel.store import catalogue
 
 ACTIVE, SHARE, DRAWS = 1, 0.08, 2
-METHODS = {"fingerprint": "Fingerprint forest", "capsgnn": "CapsGNN"}
+METHODS = {"fingerprint": "Fingerprint forest", "capsgnn": "CapsGNN", "blend": "Blend"}
 
 
 def thinned(draw: int) -> Dataset:

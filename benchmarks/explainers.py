@@ -14,7 +14,7 @@ from capsmodel.arrays import Array
 from capsmodel.data.graph import Graph
 from capsmodel.models.capsgnn.trained import TrainedCapsGNN
 from capsmodel.nn import ops
-from capsmodel.nn.batch import GraphBatch
+from capsmodel.nn.batch import Columns, GraphBatch
 
 PATH_STEPS = 50
 # Chosen on validation graphs of Motifs and Words. At GNNExplainer's defaults the penalty on a mask's size is too weak
@@ -22,10 +22,22 @@ PATH_STEPS = 50
 TUNED: dict[str, Any] = {"lr": 0.05, "edge_size": 0.05, "edge_ent": 0.0, "node_feat_size": 3.0, "node_feat_ent": 0.0}
 
 
+class _Fading(nn.Module):
+    """Subtree vectors that fade with their node's one-hot degree. Otherwise no rival would see them."""
+
+    def __init__(self, subtrees: nn.Module, columns: Columns) -> None:
+        super().__init__()
+        self.subtrees, self.degrees = subtrees, slice(columns.labels, columns.counted)
+
+    def forward(self, batch: GraphBatch) -> Tensor:
+        return self.subtrees(batch) * batch.x[:, self.degrees].sum(dim=1, keepdim=True)
+
+
 def _differentiable(model: TrainedCapsGNN) -> Any:
     """A copy whose gradients go through the couplings too, as they do not in training."""
     network = deepcopy(model.network).requires_grad_(False)
     network.to_graph.full_gradients = network.to_class.full_gradients = True
+    network.subtrees = network.subtrees and _Fading(network.subtrees, network.columns)
     return network
 
 

@@ -1,7 +1,7 @@
 """Test scores on the fixed splits of MoleculeNet and MoleculeACE, from each CSV as it is, through the command line.
 
 python -m benchmarks.molecules ../shared/molecules/moleculenet/*.csv
-python -m benchmarks.molecules ../shared/molecules/moleculeace/CHEMBL*.csv --model capsgnn minmax
+python -m benchmarks.molecules ../shared/molecules/moleculeace/CHEMBL*.csv --model blend fingerprint
 
 Finished runs are reused.
 """
@@ -9,10 +9,12 @@ Finished runs are reused.
 import argparse
 import contextlib
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.protocol import tested
 from capsmodel.analysis.ranking import evidence
 from capsmodel.cli.main import run as command
 from capsmodel.evaluation.calibration import covered
@@ -47,27 +49,26 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=1)
     options = parser.parse_args()
     print("| Set | Model | Metric | Test | In the 90% interval | CPU seconds |\n|---|---|---|---|---|---|")
-    scores: dict[str, list[float]] = {model: [] for model in options.model}
-    inside: dict[str, list[bool]] = {model: [] for model in options.model}
+    scores: dict[str, list[float]] = defaultdict(list)
+    inside: dict[str, list[bool]] = defaultdict(list)
     for file in options.files:
         if catalogue.find(file.stem) is None:
             add(file)
         for model in options.model:
             run, coverage = trained(file.stem, model, options.repeats), ""
-            summaries = run.summaries().values()
-            scores[model].append(float(np.mean([summary.test_score or np.nan for summary in summaries])))
             if run.target.continuous:
                 hits, _ = covered(*evidence(run, run.finished_folds()), 0)
                 inside[model] += hits.tolist()
                 coverage = f"{hits.mean():.1%}"
-            seconds = np.mean([summary.train_seconds + summary.prepare_seconds for summary in summaries])
-            cells = file.stem, model, run.target.metric.title, f"{scores[model][-1]:.3f}", coverage, f"{seconds:.0f}"
-            print(f"| {' | '.join(cells)} |", flush=True)
-    for model in options.model:
-        coverage = (
-            f"; {np.mean(inside[model]):.1%} of {len(inside[model]):,} test values inside" if inside[model] else ""
-        )
-        print(f"{model}: mean {np.mean(scores[model]):.3f}{coverage}")
+            seconds = np.mean([each.train_seconds + each.prepare_seconds for each in run.summaries().values()])
+            for name, figures in tested(run).items():
+                scores[name].append(figures.mean())
+                rest = (coverage, f"{seconds:.0f}") if name == model else ("", "")
+                cells = file.stem, name, run.target.metric.title, f"{figures.mean():.3f} ± {figures.std():.3f}", *rest
+                print(f"| {' | '.join(cells)} |", flush=True)
+    for name, own in scores.items():
+        coverage = f"; {np.mean(inside[name]):.1%} of {len(inside[name]):,} test values inside" if inside[name] else ""
+        print(f"{name}: mean {np.mean(own):.3f}{coverage}")
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ def row(program: str, file: Path) -> str:
     columns = [number] if number else list(table.select_dtypes("number"))
     with tempfile.TemporaryDirectory() as folder:
         table.to_csv(data := Path(folder, "data.csv"), index=False)
-        command = [program, "train", "-i", data, "-o", folder, "-s", "smiles", "--splits-column", "split"]
+        command = [program, "train", "-i", str(data), "-o", folder, "-s", "smiles", "--splits-column", "split"]
         command += ["-t", "regression" if number else "classification", "--pytorch-seed", "0"]
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
         subprocess.run(

@@ -3,12 +3,13 @@
 from capsmodel import plugins
 from capsmodel.baselines import specs as baselines
 from capsmodel.errors import CapsError, InputError
+from capsmodel.models.blend.specs import BLEND
 from capsmodel.models.capsgnn import specs as capsgnn
 from capsmodel.models.patchy import specs as patchy
 from capsmodel.plugins import Plugin
 from capsmodel.training.method import Method
 
-BUILT_IN = {method.name: method for method in (*capsgnn.METHODS, *patchy.METHODS, *baselines.METHODS)}
+BUILT_IN = {method.name: method for method in (*capsgnn.METHODS, *patchy.METHODS, BLEND, *baselines.METHODS)}
 
 
 def methods() -> dict[str, Method]:

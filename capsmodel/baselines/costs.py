@@ -96,8 +96,12 @@ def minmax_references(training: int) -> int:
 
 def minmax(data: Statistics, settings: s.MinMaxSettings) -> Cost:
     work, references = (settings.depth + 1) * data.nodes, minmax_references(int(0.8 * data.graphs))
+    if settings.pairs:
+        limits.check(data.max_nodes, ATOMS, "nodes in one graph for counting pairs")
+        work += int(_pairs(data) / 3)
     cells = data.graphs * references
-    return _forecast(data, _machines(data, 3, references) + 1e-7 * cells, 6e-7 * work, 60 * work + 32 * cells)
+    comparing = (3e-7 if settings.pairs else 1e-7) * cells
+    return _forecast(data, _machines(data, 3, references) + comparing, 6e-7 * work, 60 * work + 32 * cells)
 
 
 def linear(data: Statistics, _: object) -> Cost:

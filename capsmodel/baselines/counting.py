@@ -49,8 +49,8 @@ class Detail:
 
 
 def _as_molecule(graph: Graph) -> Graph:
-    """Elements and bonds imply the hydrogens. A graph that is no molecule stays as it is."""
-    if not graph.labels or not {*graph.labels} <= {*ELEMENTS} or graph.num_nodes > molecules.ATOMS:
+    """Elements and bonds imply the hydrogens. A graph that is no molecule of heavy atoms stays as it is."""
+    if not graph.labels or not {*graph.labels} <= {*ELEMENTS} - {"H"} or graph.num_nodes > molecules.ATOMS:
         return graph
     molecule = molecules.to_molecule(graph)
     for atom in molecule.GetAtoms():

@@ -49,7 +49,7 @@ class Counts:
         return int(self.matrix.shape[0])
 
     def at_level(self, level: int) -> "Counts":
-        return Counts(self.keys | np.uint64(level << _LEVEL_SHIFT), self.matrix)
+        return Counts(at_level(self.keys, level), self.matrix)
 
     def levels(self, chosen: range) -> "Counts":
         start, stop = np.searchsorted(self.keys >> _LEVEL_SHIFT, [chosen.start, chosen.stop])
@@ -94,6 +94,11 @@ def mix(*parts: Array) -> Array:
         state = (state ^ state >> 27) * 0x94D049BB133111EB
         state ^= state >> 31
     return state
+
+
+def at_level(keys: Array, level: int) -> Array:
+    """The keys as a `stack` has them."""
+    return keys | np.uint64(level << _LEVEL_SHIFT)
 
 
 def shorten(hashes: Array) -> Array:

@@ -16,7 +16,7 @@ from capsmodel.baselines.kernels import Variant
 from capsmodel.baselines.settings import EmbeddingSettings
 from capsmodel.baselines.stored import Stored
 from capsmodel.baselines.union import Union
-from capsmodel.baselines.wl import Subtree, refine
+from capsmodel.baselines.wl import Subtree
 from capsmodel.data.graph import Graph
 from capsmodel.training.task import Task
 
@@ -59,7 +59,7 @@ class DeepKernel(Subtree):
         """A subtree's vector learns to predict its neighbours' subtrees of the same depth."""
         union, shared, neighbours = Union.of(graphs), counts.rows(slice(None), HOLDERS), []
         nodes = len(union.owners)
-        for depth, colours in enumerate(refine(union, settings.depth, task)):
+        for depth, colours in enumerate(union.refine(settings.depth, task)):
             one_hot = Counts.tally(np.arange(nodes), shorten(colours), np.ones(nodes), nodes)
             known = one_hot.at_level(depth).over(shared.levels(range(depth, depth + 1)).keys)
             neighbours.append(known.T @ union.adjacency @ known)

@@ -62,6 +62,10 @@ class KernelMethod(Counting):
         """The positions of the training graphs that all others are compared with."""
         return np.arange(training)
 
+    def describe(self, kept: Array) -> Arrays:
+        """What else is stored of the training graphs that the model keeps, from their positions in the dataset."""
+        return {}
+
     def fit(self, job: Job[Any], graphs: Sequence[Graph], counts: Counts) -> Fitted:
         size, references = len(job.fold.train), self.references(len(job.fold.train))
         learned = self.learn(graphs[:size], counts.rows(slice(size)), job.settings, job.task)
@@ -77,6 +81,7 @@ class KernelMethod(Counting):
             "axes": axes.astype(np.float32),
             **nest("support", points.levels(best.variant.levels).rows(references[kept]).to_arrays()),
             **nest("learned", learned),
+            **self.describe(job.fold.train[references[kept]]),
         }
         levels = best.variant.levels
         return Fitted(arrays, selection, {"form": asdict(best.form), "levels": [levels.start, levels.stop]})
@@ -116,8 +121,7 @@ class KernelMethod(Counting):
 
     def restore(self, arrays: Arrays, notes: Mapping[str, Any], target: Target, settings: Any) -> Respond:
         stored, learned = Stored(arrays), Stored(part("learned", arrays))
-        support, columns = Counts.from_arrays(part("support", arrays)), len(target.names)
-        machine = Machine(stored.numbers("coefficients", len(support), columns), stored.numbers("intercepts", columns))
+        support, machine = expansion(arrays, target)
         landmarks = stored.indices("landmarks", len(support), None)
         axes = stored.numbers("axes", len(landmarks), views.WIDTH)
         form, levels = Form(**notes["form"]), range(*notes["levels"])
@@ -130,6 +134,14 @@ class KernelMethod(Counting):
             return machine.scores(kernel, target), kernel[:, landmarks] @ axes
 
         return respond
+
+
+def expansion(arrays: Arrays, target: Target) -> tuple[Counts, Machine]:
+    """Of what `fit` gave: the points of the training graphs that were kept, and the machine on their kernel."""
+    stored, support, columns = Stored(arrays), Counts.from_arrays(part("support", arrays)), len(target.names)
+    return support, Machine(
+        stored.numbers("coefficients", len(support), columns), stored.numbers("intercepts", columns)
+    )
 
 
 def depths(deepest: int) -> tuple[Variant, ...]:

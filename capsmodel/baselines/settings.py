@@ -1,9 +1,10 @@
 """The settings of the baselines. Importing this does not import torch."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
+from capsmodel.data.dataset import Statistics
 from capsmodel.training.patching import PatchSettings
 from capsmodel.training.settings import NetworkSettings, Settings
 
@@ -34,8 +35,20 @@ class SubtreeSettings(SvmSettings):
     depth: int = Field(5, ge=1, le=12, description="The most rounds of relabelling. Every other depth is tried.")
 
 
+PAIRS = "The share of the similarity that comes from pairs of nodes, told by their labels, degrees and distance."
+
+
 class MinMaxSettings(Settings):
     depth: int = Field(2, ge=0, le=12, description="Rounds of relabelling; 2 sees as far as ECFP4.")
+    pairs: float = Field(0, ge=0, lt=1, description=PAIRS)
+
+
+def tuned_minmax(data: Statistics) -> dict[str, Any]:
+    """Pairs tell a number, such as a potency, more than they tell a class. Their count grows with the size squared."""
+    if not data.subtrees_recur:
+        return {}
+    affordable = data.max_nodes <= 500 and data.nodes * data.mean_nodes <= 1e7
+    return {"depth": 5, "pairs": affordable * (0.5 if data.target_kind == "numbers" else 0.25)}
 
 
 class GraphletSettings(SvmSettings):

@@ -39,6 +39,18 @@ class Union:
     def degrees(self) -> Array:
         return np.diff(self.adjacency.indptr)
 
+    def refine(self, depth: int, task: Task, colours: Array | None = None) -> Iterator[Array]:
+        """The nodes' colours at depths 0 to `depth`. A colour stands for the last one and the neighbours' last ones.
+
+        That multiset is hashed as a sum of 64-bit hashes, so a round is one sparse product.
+        """
+        adjacency = self.adjacency.astype(np.uint64)
+        yield (colours := self.colours if colours is None else colours)
+        for done in range(depth):
+            task.stop_if_asked()
+            task.progress(done / depth)
+            yield (colours := mix(colours, adjacency @ colours))
+
     def count(self, hashes: Array) -> Counts:
         """How many nodes of each graph have each of the (N,) `hashes`."""
         return Counts.tally(self.owners, shorten(hashes), np.ones(len(hashes)), len(self.starts) - 1)

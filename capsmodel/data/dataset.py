@@ -49,6 +49,11 @@ class Statistics:
     def mean_degree(self) -> float:
         return 2 * self.edges / self.nodes
 
+    @property
+    def subtrees_recur(self) -> bool:
+        """Labelled nodes with few neighbours, as in molecules, have the same small surroundings in many graphs."""
+        return self.labels > 1 and self.mean_degree <= 3 and not self.named_nodes
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:

@@ -8,9 +8,7 @@ from scipy.special import entr
 from capsmodel.arrays import Array
 from capsmodel.data.graph import Graph
 from capsmodel.explain.faithfulness import Claim
-from capsmodel.training.trace import AttendingModel
-
-KEPT_SHARE = 1 / 3
+from capsmodel.training.trace import KEPT_SHARE, AttendingModel
 
 
 def spread(attention: Array) -> float:

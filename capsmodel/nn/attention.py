@@ -59,6 +59,12 @@ class Gate(nn.Module):
         return (logits + torch.rand_like(logits).logit_(1e-6) if self.training else logits).sigmoid()
 
 
+def spreads(attention: Tensor, ptr: Tensor) -> Tensor:
+    """(B,): the exponential of the entropy of each graph's mean attention (N, C), over its node count. 1 is uniform."""
+    mean = attention.mean(dim=1)
+    return ops.sum_by_graph(-mean * (mean + 1e-12).log(), ptr).exp() / ptr.diff()
+
+
 def strongest(weights: Tensor, batch: GraphBatch, share: float) -> Tensor:
     """(N,) bool: that share of each graph's nodes, rounded up, which has the highest `weights` (N,)."""
     order = weights.argsort(descending=True, stable=True)

@@ -1,6 +1,6 @@
 """Several graphs side by side, in the form that the kernels read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -44,6 +44,7 @@ class GraphBatch:
     row_ptr: Tensor  # (N + 1,): node n has the neighbours neighbours[row_ptr[n] : row_ptr[n + 1]]
     neighbours: Tensor  # (E,) int32
     edge_attr: Tensor | None = None  # (E, D) float32
+    subtrees: Tensor | None = None  # (N, R) int64: hashes of the subtrees around each node
 
     def __post_init__(self) -> None:
         nodes, (edges,) = self.num_nodes, check_shape("The neighbours", self.neighbours, None)
@@ -53,6 +54,8 @@ class GraphBatch:
         check_indices("The neighbours", self.neighbours, 0, nodes)
         if self.edge_attr is not None:
             check_shape("edge_attr", self.edge_attr, edges, None)
+        if self.subtrees is not None:
+            check_shape("The subtrees", self.subtrees, nodes, None)
 
     @property
     def num_nodes(self) -> int:
@@ -86,8 +89,8 @@ class GraphBatch:
     def to(self, device: torch.device) -> "GraphBatch":
         if self.x.device.type == device.type:
             return self
-        moved = [tensor.to(device) for tensor in (self.x, self.ptr, self.row_ptr, self.neighbours)]
-        return GraphBatch(*moved, *([] if self.edge_attr is None else [self.edge_attr.to(device)]))
+        tensors = {each.name: getattr(self, each.name) for each in fields(self)}
+        return replace(self, **{name: tensor.to(device) for name, tensor in tensors.items() if tensor is not None})
 
     @classmethod
     def from_pyg(cls, batch: "Batch") -> "GraphBatch":

@@ -126,11 +126,17 @@ def _gather(
 class Inputs:
     """Graphs encoded once into flat arrays, from which any batch is gathered in one call.
 
-    `structure` (all nodes, S) adds columns of its own. An unseen degree goes with the next lower seen one, or the
-    lowest; a missing attribute is taken to be average.
+    `structure` (all nodes, S) adds columns of its own, and `subtrees` (all nodes, R) go into batches as they are. An
+    unseen degree goes with the next lower seen one, or the lowest; a missing attribute is taken to be average.
     """
 
-    def __init__(self, graphs: Sequence[Graph], vocabulary: Vocabulary, structure: Array | None = None) -> None:
+    def __init__(
+        self,
+        graphs: Sequence[Graph],
+        vocabulary: Vocabulary,
+        structure: Array | None = None,
+        subtrees: Array | None = None,
+    ) -> None:
         self.columns = vocabulary.columns(0 if structure is None else structure.shape[1])
         self._starts = np.cumsum([0, *(graph.num_nodes for graph in graphs)])
         degrees = np.concatenate([graph.degrees for graph in graphs])
@@ -148,6 +154,7 @@ class Inputs:
         extras = standardised(raw, vocabulary.means, vocabulary.scales)
         self._extras = np.hstack([extras] if structure is None else [extras, structure]).astype(np.float32)
 
+        self.subtrees = [] if subtrees is None else np.split(subtrees, self._starts[1:-1])  # a table for each graph
         self._edge_attr: list[Array] = []  # a table for each graph, in the order of its neighbour lists
         if self.columns.edges:
             receivers = [graph.edges.ravel() + start for graph, start in zip(graphs, self._starts, strict=False)]
@@ -157,8 +164,12 @@ class Inputs:
     def batch(self, indices: Array) -> GraphBatch:
         chosen = np.ascontiguousarray(indices, dtype=np.int64)
         arrays = _gather(chosen, self._starts, self._hot, self._extras, self._rows, self._links, self.columns.counted)
-        edge_attr = [np.concatenate([self._edge_attr[graph] for graph in chosen])] if self._edge_attr else []
-        return GraphBatch(*map(torch.from_numpy, (*arrays, *edge_attr)))
+        x, ptr, row_ptr, neighbours = map(torch.from_numpy, arrays)
+        edge_attr, subtrees = (
+            torch.from_numpy(np.concatenate([tables[graph] for graph in chosen])) if tables else None
+            for tables in (self._edge_attr, self.subtrees)
+        )
+        return GraphBatch(x, ptr, row_ptr, neighbours, edge_attr, subtrees)
 
     def in_order(self, nodes: int) -> Iterator[GraphBatch]:
         """Every graph, in batches of about this many nodes."""

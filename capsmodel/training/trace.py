@@ -11,6 +11,8 @@ from typing import Literal, Protocol, runtime_checkable
 from capsmodel.arrays import Array, Arrays
 from capsmodel.data.graph import Graph
 
+KEPT_SHARE = 1 / 3  # attention selects if the verdict stands on this share of the nodes, the most attended
+
 
 @dataclass(frozen=True, eq=False)
 class CapsuleLayer:
@@ -69,6 +71,15 @@ class RoutingRound:
 
 
 @dataclass(frozen=True, eq=False)
+class Precedents:
+    """The S training graphs that a model compares a graph with."""
+
+    graphs: Array  # (S,): positions in the dataset
+    similarities: Array  # (S,), from 0 to 1
+    parts: Array  # (S, K), signed: what each adds to the scores
+
+
+@dataclass(frozen=True, eq=False)
 class Trace:
     """A model's work on one graph. `contributions.sum(0) + remainder` equals `lengths`."""
 
@@ -76,14 +87,15 @@ class Trace:
     class_capsules: Array  # (K, d)
     measure: NodeMeasure
     contributions: Array  # (N, K), signed
-    remainder: Array  # (K,): the share of capsules that saw only padding, and the offset of a number
+    remainder: Array  # (K,): the share of capsules that saw only padding, and any offset
     contributions_about: str  # a sentence on how exact the split over nodes is
     voting_channels: tuple[str, ...]
-    voting_contributions: Array  # (P, K), signed; sums to `lengths`, less the offset of a number
+    voting_contributions: Array  # (P, K), signed; sums to the capsules' part of `lengths`
     feeds: Array  # (N, P), non-negative: how strongly each node feeds each voting channel
     rounds: tuple[RoutingRound, ...]
     seen: Array  # (N,) bool: False for nodes that never reached the model
     patches: Array | None = None  # (w, k) node indices, -1 for padding; None for a model without patches
+    precedents: Precedents | None = None  # None for a model that keeps no training graphs
 
 
 @dataclass(frozen=True, eq=False)

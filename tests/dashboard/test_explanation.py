@@ -34,6 +34,7 @@ MODELS = {
     "patches": (toy_dataset(classes=3), "patchycaps", {}),
     "labels": (toy_labels(), "patchycaps", {}),
     "numbers": (regions(), "capsgnn", {}),
+    "blend": (toy_dataset(classes=3), "blend", {}),
 }
 
 
@@ -81,9 +82,10 @@ def own_graph(run, graph):
     explanation(run, 0, graph, key="odd", column=0)
 
 
-@pytest.mark.parametrize("model", ["no attention or routing", "coordinates", "patches"])
+@pytest.mark.parametrize("model", ["no attention or routing", "coordinates", "patches", "blend"])
 def test_odd_graphs_show_in_every_tab(runs, model):
-    for graph, tab in itertools.product(GRAPHS, TABS + ["patches"] * (model == "patches")):
+    tabs = {"patches": [*TABS, "patches"], "blend": ["explanation", "training-graphs"]}.get(model, TABS)
+    for graph, tab in itertools.product(GRAPHS, tabs):
         app = AppTest.from_function(own_graph, args=(runs[model], graph))
         app = shown(app, tab=tab)
         assert [each.label.lower().replace(" ", "-") for each in app.tabs if each.children] == [tab]

@@ -71,7 +71,8 @@ def embed(draw):
 def sum_rows(draw):
     rows = draw.size()
     chosen = draw.indices(draw.random.integers(-1, rows, size=(draw.nodes, draw.few())))
-    return lambda table: ops.sum_rows(table, chosen), [draw.floats(rows, draw.size())]
+    factors = draw.floats(*chosen.shape).detach()
+    return lambda table: ops.sum_rows(table, chosen, factors.to(table.dtype)), [draw.floats(rows, draw.size())]
 
 
 def propagate(draw):

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from capsmodel.models.capsgnn.inputs import columns_of, inputs_for, prepare
+from capsmodel.models.capsgnn.inputs import columns_of, inputs_for, known_in, prepare
 from capsmodel.models.capsgnn.network import CapsGNN, Parts
 from capsmodel.models.capsgnn.settings import CapsGNNSettings
+from capsmodel.models.capsgnn.subtrees import Known
 from capsmodel.models.capsgnn.trained import TrainedCapsGNN
 from capsmodel.nn import ops
 from capsmodel.training.heads import head_for, head_of
@@ -27,8 +28,8 @@ class Implementation:
 
     def trainer(self, job: Job[CapsGNNSettings], inputs: Inputs) -> Trainer:
         def build() -> CapsGNN:
-            head = head_for(job.target, job.training_targets)
-            network = CapsGNN(inputs.columns, len(job.target.names), job.settings, self.parts, head)
+            head, known = head_for(job.target, job.training_targets), known_in(inputs, job.fold.train)
+            network = CapsGNN(inputs.columns, len(job.target.names), job.settings, self.parts, head, known)
             network.calibrate(inputs.batch(np.random.default_rng(job.seed).choice(job.fold.train, _CALIBRATION_GRAPHS)))
             return network
 
@@ -41,8 +42,8 @@ class Implementation:
 
     def load(self, weights: Weights, settings: CapsGNNSettings) -> TrainedCapsGNN:
         vocabulary, classes = Vocabulary.from_json(weights.vocabulary["inputs"]), tuple(weights.vocabulary["classes"])
-        head = head_of(weights.vocabulary)
-        network = CapsGNN(columns_of(vocabulary, settings), len(classes), settings, self.parts, head)
+        head, known = head_of(weights.vocabulary), Known.stored(weights.tensors)
+        network = CapsGNN(columns_of(vocabulary, settings), len(classes), settings, self.parts, head, known)
         restore(network, weights)
         return TrainedCapsGNN(network, vocabulary, classes)
 

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from capsmodel.arrays import Arrays
+from capsmodel.arrays import Array, Arrays
 from capsmodel.data.graph import Graph
 from capsmodel.models.capsgnn.settings import CapsGNNSettings
+from capsmodel.models.capsgnn.subtrees import Known, subtrees_of
 from capsmodel.nn.batch import Columns
 from capsmodel.training import structure
 from capsmodel.training.inputs import Inputs, Vocabulary
@@ -36,7 +37,12 @@ def inputs_of(
     graphs: Sequence[Graph], vocabulary: Vocabulary, settings: CapsGNNSettings, prepared: Arrays | None = None
 ) -> Inputs:
     prepared = prepare(graphs, settings, Task()) if prepared is None else prepared
-    return Inputs(graphs, vocabulary, prepared["structure"] if settings.structure else None)
+    subtrees = subtrees_of(graphs, vocabulary, settings.subtrees) if settings.subtrees else None
+    return Inputs(graphs, vocabulary, prepared["structure"] if settings.structure else None, subtrees)
+
+
+def known_in(inputs: Inputs, training: Array) -> Known:
+    return Known.fit([inputs.subtrees[graph] for graph in training]) if inputs.subtrees else Known()
 
 
 def inputs_for(job: Job[CapsGNNSettings]) -> tuple[Vocabulary, Inputs]:

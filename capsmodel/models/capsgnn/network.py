@@ -11,17 +11,20 @@ import torch
 from torch import Tensor, nn
 
 from capsmodel.models.capsgnn.settings import CapsGNNSettings
+from capsmodel.models.capsgnn.subtrees import Known, SubtreeEmbedding
 from capsmodel.nn import ops
-from capsmodel.nn.attention import Attention, Gate, UniformAttention, strongest
+from capsmodel.nn.attention import Attention, Gate, UniformAttention, spreads, strongest
 from capsmodel.nn.batch import Columns, GraphBatch
 from capsmodel.nn.encoders import EncoderShape, GCNEncoder, ResidualEncoder
 from capsmodel.nn.routing import Routing
 from capsmodel.training.heads import Head
 from capsmodel.training.loop import Classifier
 from capsmodel.training.readouts import readout_for
+from capsmodel.training.trace import KEPT_SHARE
 
 POSITION_WIDTH = 2
 DECODER_WIDTH = 128
+REHEARSALS = 0.25  # the share of steps that must do with the most attended nodes alone
 
 
 @dataclass(frozen=True)
@@ -62,36 +65,52 @@ class Activations:
         return self.weights if self.gates is None else shares(self.weights, self.ptr)
 
 
-def build_encoder(columns: Columns, settings: CapsGNNSettings, parts: Parts) -> nn.Module:
-    """The encoder to give to `encode`."""
-    inputs = Columns(labels=1, degrees=0, extras=0, edges=columns.edges) if settings.same_input else columns
-    shape = EncoderShape(
-        inputs, settings.layers, settings.channels, settings.node_width, settings.hidden, settings.dropout
-    )
-    return (parts.encoder or (GCNEncoder if settings.encoder == "gcn" else ResidualEncoder))(shape)
+class Encoding(Classifier):
+    """What CapsGNN and its scalar twin share: the way from a batch to node capsules."""
+
+    def __init__(self, columns: Columns, settings: CapsGNNSettings, parts: Parts, known: Known | None) -> None:
+        super().__init__()
+        self.columns, self.settings = columns, settings
+        inputs = Columns(labels=1, degrees=0, extras=0, edges=columns.edges) if settings.same_input else columns
+        shape = EncoderShape(
+            inputs, settings.layers, settings.channels, settings.node_width, settings.hidden, settings.dropout
+        )
+        self.encoder = (parts.encoder or (GCNEncoder if settings.encoder == "gcn" else ResidualEncoder))(shape)
+        self.subtrees: nn.Module | None = None
+        if known and len(known.keys) and not settings.same_input:
+            self.subtrees = SubtreeEmbedding(known, settings.channels * settings.node_width, settings.subtree_dropout)
+
+    def encode(self, batch: GraphBatch) -> Tensor:
+        """(N, C, d). A node's subtrees add the same to its capsules of every layer."""
+        settings, nodes = self.settings, batch.num_nodes
+        capsules: Tensor = self.encoder(replace(batch, x=batch.x.new_ones(nodes, 1)) if settings.same_input else batch)
+        if self.subtrees:
+            added = self.subtrees(batch)[:, None]
+            capsules = (capsules.reshape(nodes, settings.layers, -1) + added).view(capsules.shape)
+        for _ in range(settings.smoothing):
+            capsules = ops.propagate(capsules.flatten(1), batch, ops.MEAN).view(capsules.shape)
+        return capsules
 
 
-def encode(encoder: nn.Module, batch: GraphBatch, settings: CapsGNNSettings) -> Tensor:
-    """Node capsules (N, C, d)."""
-    capsules: Tensor = encoder(replace(batch, x=batch.x.new_ones(len(batch.x), 1)) if settings.same_input else batch)
-    for _ in range(settings.smoothing):
-        capsules = ops.propagate(capsules.flatten(1), batch, ops.MEAN).view(capsules.shape)
-    return capsules
-
-
-class CapsGNN(Classifier):
+class CapsGNN(Encoding):
     """Node capsules, scaled by attention, are routed to graph capsules, and those to one capsule an output."""
 
     usual_size: Tensor
 
-    def __init__(self, columns: Columns, outputs: int, settings: CapsGNNSettings, parts: Parts, head: Head) -> None:
-        super().__init__()
-        self.columns, self.settings = columns, settings
+    def __init__(
+        self,
+        columns: Columns,
+        outputs: int,
+        settings: CapsGNNSettings,
+        parts: Parts,
+        head: Head,
+        known: Known | None = None,
+    ) -> None:
+        super().__init__(columns, settings, parts, known)
         channels, width, parents = settings.node_channels, settings.node_width, settings.graph_capsules
         rounds = settings.rounds if settings.routing else 1
         position = POSITION_WIDTH if settings.coordinates else 0
 
-        self.encoder = build_encoder(columns, settings, parts)
         hidden = max(2, channels * width // 16)
         self.attention = parts.attend(channels, width, hidden) if settings.attention else UniformAttention()
         self.size_power = nn.Parameter(torch.full((channels,), 0.5)) if settings.size_aware else None
@@ -102,7 +121,7 @@ class CapsGNN(Classifier):
         self.priors = None
         if settings.priors and settings.routing and parts.routing is Routing:
             self.priors = nn.Linear(channels * width, parents, bias=False)
-            nn.init.normal_(self.priors.weight, std=0.3)
+            nn.init.normal_(self.priors.weight, std=0.09)
         self.readout = readout_for(head, outputs, settings.graph_width)
         self.decoder: Any = None
         if settings.reconstruction and self.readout.one_is_true:
@@ -120,7 +139,7 @@ class CapsGNN(Classifier):
         """
         if not isinstance(batch, GraphBatch):
             batch = GraphBatch.from_pyg(batch)
-        node_capsules = encode(self.encoder, batch, self.settings)
+        node_capsules = self.encode(batch)
         weights = self.attention(node_capsules, batch)
         gates = self.gate(node_capsules) if self.gate else None
         scale = weights = weights if gates is None else weights * gates
@@ -150,7 +169,9 @@ class CapsGNN(Classifier):
         return self.readout(self(batch).class_capsules)
 
     def losses(self, batch: Any, targets: Tensor) -> tuple[Tensor, Tensor]:
-        found = self(batch)
+        narrowing = self.training and self.settings.attention and self.settings.spread < 1
+        rehearsing = narrowing and self.progress > 0.3 and torch.rand(()) < REHEARSALS
+        found = self(batch, kept=KEPT_SHARE if rehearsing else 1.0)
         capsules = found.class_capsules
         if self.decoder is None:
             losses = self.readout.losses(capsules, targets)
@@ -162,8 +183,13 @@ class CapsGNN(Classifier):
             )
             losses = ops.capsule_loss(capsules, targets, batch.x, batch.ptr, decoder, weight)
         if found.gates is not None:
-            ramp = min(max((self.progress - 0.1) / 0.4, 0), 1)
-            allowed = 1 - ramp * (1 - self.settings.gate_share)
             opened = ops.sum_by_graph(found.gates[:, 0], found.ptr) / found.ptr.diff()
-            losses = losses + 2 * (opened - allowed).relu().square()
+            losses = losses + 2 * self._penalty(opened, self.settings.gate_share)
+        if narrowing:
+            losses = losses + self._penalty(spreads(found.attention, found.ptr).mean(), self.settings.spread)
         return losses, self.readout(capsules.detach())
+
+    def _penalty(self, share: Tensor, limit: float) -> Tensor:
+        """For exceeding a limit that comes down from 1 between a tenth and a half of training."""
+        ramp = min(max((self.progress - 0.1) / 0.4, 0), 1)
+        return (share - (1 - ramp * (1 - limit))).relu().square()

@@ -25,9 +25,24 @@ class CapsGNNSettings(NetworkSettings):
         description="Times that each node's capsules are averaged with its neighbours'. Evidence then "
         "spreads over a whole group of nodes, and does not collect on one of them.",
     )
+    subtrees: int = Field(
+        0,
+        ge=0,
+        le=6,
+        description="Learn a vector for each subtree of the training graphs up to this radius, and add it to the "
+        "capsules of the node at its root.",
+    )
+    subtree_dropout: float = Field(0.6, ge=0, lt=1, description="Chance that a subtree is hidden in a training step.")
     graph_capsules: int = Field(16, ge=1, le=64, description="Capsules that describe a whole graph.")
     graph_width: int = Field(8, ge=1, le=64, description="Numbers in a graph capsule and in a class capsule.")
     attention: bool = Field(True, description="Learn how much each node counts. Off: all count the same.")
+    spread: float = Field(
+        1,
+        gt=0,
+        le=1,
+        description="Under 1, training narrows attention to about this share of the nodes, and some steps see only "
+        "the most attended third.",
+    )
     gate_share: float = Field(
         1,
         gt=0,
@@ -85,7 +100,7 @@ class CapsGNNSettings(NetworkSettings):
 
 def tuned(data: Statistics) -> dict[str, Any]:
     """A residual encoder that reads everything a graph offers, as large as the data can support."""
-    settings = {
+    settings: dict[str, Any] = {
         "encoder": "residual",
         "layers": 3,
         "hidden": 32,
@@ -96,17 +111,23 @@ def tuned(data: Statistics) -> dict[str, Any]:
         "edges": True,
         "exact_degrees": 64,
         "epochs": min(max(round(1.2e6 / data.nodes), 20), 60),
+        "batch_size": 32,
         "select_from": 0.8,
     }
-    if data.attributes >= 4:
+    if 2 * data.attributes > settings["hidden"]:  # the state must hold a node's attributes and its neighbours'
         settings |= {"hidden": 64, "epochs": 80 if data.nodes < 100_000 else 40}
     if data.graphs >= 2000 and data.mean_nodes <= 60:
-        short = data.hydrogens or data.target_kind == "labels"  # a label's few positives are soon memorised
-        settings |= {"layers": 5, "hidden": 64, "batch_size": 64, "epochs": 30 if short else 60}
+        settings |= {"layers": 5, "hidden": 64, "batch_size": 64, "epochs": 30 if data.target_kind == "labels" else 60}
     if data.weighted and data.named_nodes:  # a few of many connections matter, and larger steps memorise less noise
         settings["learning_rate"] = 0.02
-    if data.hydrogens:
-        settings["smoothing"] = 2
+    if data.subtrees_recur:
+        # A hydrogen says nothing without its atom, so capsules are smoothed over groups, which adds to their reach.
+        smoothing = 2 * data.hydrogens
+        settings |= {"smoothing": smoothing, "subtrees": 3 - smoothing}
+        if data.target_kind != "numbers":  # with subtrees, yes or no is learned in some 600 steps and then memorised
+            settings["epochs"] = min(max(round(750 * settings["batch_size"] / data.graphs), 25), 60)
+        if data.target_kind == "classes":  # one verdict can rest on a few groups; a number or many labels need all
+            settings |= {"spread": 0.5, "priors": True}
     return settings
 
 

@@ -17,6 +17,7 @@ def _cost(data: Statistics, settings: CapsGNNSettings) -> Cost:
     )
     per_edge = 0.4e-9 * settings.layers * state * (1 + 2 * gated)  # `gated`: an edge's columns that are not zero
     epoch = 1.25 * (data.nodes * per_node + data.edges * per_edge + 1.8e-3 * data.graphs / settings.batch_size)
+    epoch += bool(settings.subtrees) * 1.2e-3 * data.graphs / settings.batch_size
     batch_nodes = 2 * settings.batch_size * data.mean_nodes + data.max_nodes
     slow = settings.engine != "auto"
     floats = 8 * settings.layers * state + (5 * votes if slow else votes / 4)

@@ -22,15 +22,17 @@ def embed(x: Tensor, tables: Sequence[Tensor], factors: Tensor) -> Tensor:
     return torch.cat([factors[:, [at]] * (parts[at] @ table) for at, table in enumerate(tables)], dim=1)
 
 
-def sum_rows(table: Tensor, chosen: Tensor) -> Tensor:
-    """(M, F) sums of the rows of `table` (R, F) that `chosen` (M, J) lists. An entry of -1 adds nothing.
+def sum_rows(table: Tensor, chosen: Tensor, factors: Tensor | None = None) -> Tensor:
+    """(M, F) sums of the rows of `table` (R, F) that `chosen` (M, J) lists, each times its entry of `factors` (M, J).
 
-    A convolution over one-hot input is such a sum, at a fraction of the arithmetic.
+    A row of -1 adds nothing. A convolution over one-hot input is such a sum, at a fraction of the arithmetic.
     """
     rows, _ = check_shape("The table", table, None, None)
-    check_shape("The chosen rows", chosen, None, None)
+    shape = check_shape("The chosen rows", chosen, None, None)
+    factors = table.new_ones(shape) if factors is None else factors
+    check_shape("The factors", factors, *shape)
     check_indices("The chosen rows", chosen, -1, rows)
-    if kernels_take(table):
-        return run(gather.sum_rows, table, chosen=array(chosen, np.int64))
-    present = (chosen >= 0).to(table.dtype)
+    if kernels_take(table, factors) and not factors.requires_grad:
+        return run(gather.sum_rows, table, chosen=array(chosen, np.int64), factors=array(factors))
+    present = (factors * (chosen >= 0)).to(table.dtype)
     return torch.nn.functional.embedding_bag(chosen.clamp(min=0), table, mode="sum", per_sample_weights=present)

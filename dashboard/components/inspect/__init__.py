@@ -11,6 +11,7 @@ from dashboard.components.inspect.edges import edges
 from dashboard.components.inspect.layers import layers
 from dashboard.components.inspect.overview import overview
 from dashboard.components.inspect.patches import patches
+from dashboard.components.inspect.precedents import precedents
 from dashboard.components.inspect.routing import routing
 from dashboard.components.inspect.scope import OWN
 from dashboard.components.inspect.side_by_side import side_by_side
@@ -52,6 +53,8 @@ def explanation(
         tabs["Edges"] = lambda: edges(subject, key)
     if subject.trace.patches is not None:
         tabs["Patches"] = lambda: patches(subject, key)
+    if (found := subject.trace.precedents) is not None:
+        tabs["Training graphs"] = lambda: precedents(subject, found, key)
     tabs |= {
         "All channels": lambda: layers(subject, key),
         "Routing": lambda: routing(subject, key),

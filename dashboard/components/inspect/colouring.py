@@ -98,7 +98,8 @@ class Arguing:
     def caption(self, subject: Explained) -> str:
         trace, continuous = subject.trace, subject.target.continuous
         total, rest = float(self.of(trace.contributions).sum()), float(self.of(trace.remainder))
-        digits, others = (".4g", "the model's offset") if continuous else (".2f", "the padding")
+        digits = ".4g" if continuous else ".2f"
+        others = "the model's offset" if continuous or trace.patches is None else "the padding"
         summed = (
             f"The nodes ({total:+{digits}}) and {others} ({rest:+{digits}})" if trace.remainder.any() else "The nodes"
         )

@@ -1,0 +1,1 @@
+"""A capsule network and a kernel model, averaged."""

@@ -25,8 +25,8 @@ def tested(run: Run) -> dict[str, Array]:
     dataset = run.dataset()
     figures: dict[str, Array] = {}
     for number, fold in enumerate(run.folds):
-        scores = {run.method_name: run.result(number).scores[fold.test]}
-        if run.method_name == "blend" and isinstance(model := run.model(number), Blend):
+        scores = {run.method: run.result(number).scores[fold.test]}
+        if run.method == "blend" and isinstance(model := run.model(number), Blend):
             scores["capsgnn"] = model.network.answer([dataset.graphs[index] for index in fold.test]).scores
         for method, own in scores.items():
             figures[method] = np.append(

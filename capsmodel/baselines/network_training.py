@@ -12,9 +12,9 @@ from capsmodel.arrays import Array, Arrays
 from capsmodel.baselines import networks, views
 from capsmodel.baselines.networks import Network, Patched
 from capsmodel.baselines.settings import PscnSettings
-from capsmodel.baselines.stored import Stored, require
+from capsmodel.baselines.stored import Stored, nest, part, require
 from capsmodel.data.graph import Graph
-from capsmodel.training import patching
+from capsmodel.training import patching, structure
 from capsmodel.training.inputs import Inputs, Vocabulary
 from capsmodel.training.loop import Collate, Trainer, chunks, restore
 from capsmodel.training.method import Job, Trained, Weights
@@ -31,20 +31,27 @@ class NetworkMethod:
     kind: type[Network]
     edges: bool = False  # it reads what edges carry
 
+    def prepare(self, graphs: Sequence[Graph], settings: Any, task: Task) -> Arrays:
+        return structure.prepare(graphs, task) if settings.structure else {}
+
+    def inputs(self, graphs: Sequence[Graph], vocabulary: Vocabulary, prepared: Arrays, settings: Any) -> Inputs:
+        if not settings.structure:
+            return Inputs(graphs, vocabulary)
+        sizes = np.array([graph.num_nodes for graph in graphs])
+        return Inputs(graphs, vocabulary, np.column_stack([prepared["structure"], np.log(sizes / 32).repeat(sizes)]))
+
     def rows(self, job: Job[Any]) -> list[int]:
         """For a network that ends in a CNN, how many nodes or patches that runs along."""
         return []
 
-    def collate(
-        self, graphs: Sequence[Graph], prepared: Arrays | None, inputs: Inputs, settings: Any, *rows: int
-    ) -> Collate:
+    def collate(self, prepared: Arrays, inputs: Inputs, *rows: int) -> Collate:
         return inputs.batch
 
     def train(self, job: Job[Any]) -> Trained:
         graphs, settings, outputs, rows = job.dataset.graphs, job.settings, len(job.target.names), self.rows(job)
         vocabulary = Vocabulary.fit(job.training_graphs, edges=self.edges)
-        inputs = Inputs(graphs, vocabulary)
-        collate = self.collate(graphs, job.prepared, inputs, settings, *rows)
+        inputs = self.inputs(graphs, vocabulary, job.prepared, settings)
+        collate = self.collate(job.prepared, inputs, *rows)
         trainer = Trainer(job, lambda: self.kind(inputs.columns, outputs, settings, *rows), collate)
         trained = trainer.finish({"inputs": vocabulary.to_json(), "outputs": outputs, "rows": rows})
         landmarks = job.fold.train[views.spread(len(job.fold.train))]
@@ -58,7 +65,7 @@ class NetworkMethod:
         # Every output and row has weights of its own, so a damaged size is refused before memory is taken for it.
         numbers = sum(array.size for array in tensors.values())
         require(0 < outputs <= numbers and all(0 <= row - FEWEST_ROWS <= numbers / 1000 for row in rows), "sizes")
-        network = self.kind(vocabulary.columns(), outputs, settings, *rows)
+        network = self.kind(vocabulary.columns(settings.structure * (structure.COLUMNS + 1)), outputs, settings, *rows)
         shapes = {name: tuple(tensor.shape) for name, tensor in network.state_dict().items()}
         require(shapes == {name: array.shape for name, array in tensors.items()}, "weights")
         require(all(np.isfinite(array).all() for array in tensors.values()), "weights")
@@ -77,7 +84,9 @@ class NetworkModel:
     axes: Array
 
     def answer(self, graphs: Sequence[Graph], prepared: Arrays | None = None) -> Answer:
-        collate = self.method.collate(graphs, prepared, Inputs(graphs, self.vocabulary), self.settings, *self.rows)
+        method, settings = self.method, self.settings
+        prepared = method.prepare(graphs, settings, Task()) if prepared is None else prepared
+        collate = method.collate(prepared, method.inputs(graphs, self.vocabulary, prepared, settings), *self.rows)
         scores, hidden = _forward(self.network, collate, np.arange(len(graphs)), self.settings.batch_size)
         require(np.isfinite(scores).all() and np.isfinite(hidden).all(), "weights")
         return Answer(scores, (CapsuleLayer(VIEW, "view", (VIEW,), (hidden @ self.axes).astype(np.float32)[:, None]),))
@@ -97,15 +106,13 @@ class Sorted(NetworkMethod):
 
 class OnPatches(NetworkMethod):
     def prepare(self, graphs: Sequence[Graph], settings: PscnSettings, task: Task) -> Arrays:
-        return patching.prepare(graphs, settings, task)
+        return super().prepare(graphs, settings, task) | nest("patches", patching.prepare(graphs, settings, task))
 
     def rows(self, job: Job[Any]) -> list[int]:
-        return [max(Patches(**job.prepared).mean_size(job.fold.train), FEWEST_ROWS)]
+        return [max(Patches(**part("patches", job.prepared)).mean_size(job.fold.train), FEWEST_ROWS)]
 
-    def collate(
-        self, graphs: Sequence[Graph], prepared: Arrays | None, inputs: Inputs, settings: Any, *rows: int
-    ) -> Collate:
-        patches = Patches(**(self.prepare(graphs, settings, Task()) if prepared is None else prepared))
+    def collate(self, prepared: Arrays, inputs: Inputs, *rows: int) -> Collate:
+        patches = Patches(**part("patches", prepared))
 
         def collate(indices: Array) -> Patched:
             batch, nodes = inputs.batch(indices), patches.cut(indices, *rows)

@@ -82,7 +82,13 @@ class EmbeddingSettings(SvmSettings):
 _DROPOUT = "The share of the dense layer's units that is dropped in training."
 
 
-class LayerSettings(NetworkSettings):
+class InputSettings(NetworkSettings):
+    structure: bool = Field(
+        False, description="Also read each node's triangles and smallest ring, and its graph's size, as CapsGNN does."
+    )
+
+
+class LayerSettings(InputSettings):
     layers: int = Field(4, ge=1, le=16, description="Rounds of message passing.")
     width: int = Field(64, ge=1, le=1024, description="Numbers that describe a node in each layer.")
     dropout: float = Field(0.3, ge=0, lt=1, description=_DROPOUT)
@@ -92,9 +98,9 @@ class MomentSettings(LayerSettings):
     moments: int = Field(2, ge=1, le=4, description="Powers of the neighbours' values that a capsule holds.")
 
 
-class DiffusionSettings(NetworkSettings):
+class DiffusionSettings(InputSettings):
     hops: int = Field(5, ge=0, le=32, description="Steps of diffusion.")
 
 
-class PscnSettings(PatchSettings):
+class PscnSettings(PatchSettings, InputSettings):
     dropout: float = Field(0.5, ge=0, lt=1, description=_DROPOUT)

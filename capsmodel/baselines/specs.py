@@ -37,7 +37,7 @@ def _affordable_walks(data: Statistics) -> Mapping[str, Any]:
 
 def _schedule(**settings: Any) -> Callable[[Statistics], Mapping[str, Any]]:
     """A network's preset. A small dataset has few steps in an epoch, so it gets more epochs."""
-    return lambda data: {"epochs": 60 if data.graphs < 1000 else 30, **settings}
+    return lambda data: {"epochs": 60 if data.graphs < 1000 else 30, "structure": True, **settings}
 
 
 # fmt: off

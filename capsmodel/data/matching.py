@@ -106,7 +106,7 @@ class Matcher:
 
     def _attributes(self, graph: Graph) -> tuple[Graph, str | None]:
         if not (width := self.dataset.statistics.attributes):
-            return replace(graph, attributes=None), None
+            return graph if graph.attributes is None else replace(graph, attributes=None), None
         if graph.attributes is not None and graph.attributes.shape[1] == width:
             return graph, None
         names = listed(list(self.dataset.attribute_names), 3) or width
@@ -151,7 +151,7 @@ class Matcher:
 
     def _edge_attributes(self, graph: Graph) -> tuple[Graph, str | None]:
         if not (width := self.dataset.statistics.edge_attributes):
-            return replace(graph, edge_attributes=None), None
+            return graph if graph.edge_attributes is None else replace(graph, edge_attributes=None), None
         if graph.edge_attributes is not None and graph.edge_attributes.shape[1] == width:
             return graph, None
         names = listed(list(self.dataset.recipe.edge_attributes), 3) or width
@@ -189,11 +189,11 @@ class Matcher:
                 f"The graphs of {name} share their nodes ({listed(list(shared), 3)}). A model that goes by those "
                 f"names cannot place {len(strange):,} of the {graph.num_nodes:,} here: {listed(strange, 3)}."
             )
-        for part, what in _NUMBERS.items():
-            if (values := _numbers(vars(graph), part)).size and part in self._usual:
-                low, mean, high = self._usual[part].astype(np.float64)
+        for part, usual in self._usual.items():
+            if (values := _numbers(vars(graph), part)).size:
+                low, mean, high = usual.astype(np.float64)
                 if (far := (np.abs(values - mean) > FAR * (high - low)) & (high > low)).any():
-                    yield f"{what} is {values[far][0]:g}, far outside those of {name}."
+                    yield f"{_NUMBERS[part]} is {values[far][0]:g}, far outside those of {name}."
         if not self.sizes[0] / LEEWAY <= graph.num_nodes <= self.sizes[1] * LEEWAY:
             sizes = f"{graph.num_nodes:,} nodes, against {self.sizes[0]:,} to {self.sizes[1]:,}"
             yield f"The graph is unlike those of {name} in size: {sizes}."

@@ -19,7 +19,8 @@ from capsmodel.errors import InputError
 ATOMS, RINGS, ROUTES = 2_000, 100, 128
 CIP_STEPS = 1_250_000  # about a second, says RDKit: naming the centres of a symmetric cage can take far longer
 _BOND_TYPES = dict(zip(BONDS, (Chem.BondType.names[bond.upper()] for bond in BONDS), strict=True))
-_BOND_NAMES = {kind: name for name, kind in _BOND_TYPES.items()}
+_BOND_NAMES = dict(zip((1, 2, 3, 1.5), BONDS, strict=True))  # by order
+_CHARGED = Chem.MolFromSmarts("[!+0]")
 
 
 def parse_smiles(smiles: str) -> Chem.Mol | None:
@@ -53,34 +54,57 @@ def from_molecule(molecule: Chem.Mol, name: str = "", cleaning: Collection[str] 
         limits.check(_most_routes(molecule), ROUTES, "equally short ways round a ring of rings")
     with rdBase.BlockLogs():
         try:
-            Chem.SanitizeMol(molecule)
-            Chem.AssignStereochemistry(molecule, cleanIt=True, force=True)  # while hydrogens still hold directions
-            molecule = Chem.RemoveAllHs(molecule)
-            if "desalt" in cleaning and molecule.GetNumAtoms():
-                molecule = _largest_fragment().choose(molecule)
-            if "neutralise" in cleaning:
-                molecule = rdMolStandardize.Uncharger().uncharge(molecule)
+            molecule = _cleaned(molecule, cleaning)
         except (ValueError, RuntimeError) as error:
             raise InputError(f"Not a valid molecule: {' '.join(str(error).split())[:120].rstrip('.')}.") from error
-    atoms = [molecule.GetAtomWithIdx(index) for index in range(molecule.GetNumAtoms())]
-    bonds = [molecule.GetBondWithIdx(index) for index in range(molecule.GetNumBonds())]
-    if not atoms:
+    if not (size := molecule.GetNumAtoms()):
         raise InputError("The molecule has no heavy atoms.")
-    for atom in atoms:
-        atom.SetAtomMapNum(0)
-        atom.SetIsotope(0)
-    Chem.AssignStereochemistry(molecule, cleanIt=True, force=True)  # cleaning can take a centre away
     smiles = Chem.MolToSmiles(molecule)
-    return Graph.from_pairs(
-        len(atoms),
-        [(bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()) for bond in bonds],
-        [_BOND_NAMES.get(bond.GetBondType(), "single") for bond in bonds],
-        name=name,
-        labels=tuple(atom.GetSymbol() for atom in atoms),
-        atoms=np.array([(a.GetIsAromatic(), a.GetFormalCharge(), a.GetTotalNumHs()) for a in atoms]).astype(np.int8),
-        smiles=smiles,
-        stereo=_stereo(molecule, atoms, bonds) if re.search(r"[@/\\]", smiles) else None,
+    if re.search(r"\[\d|:\d+\]", smiles):
+        for atom in molecule.GetAtoms():
+            atom.SetAtomMapNum(0)
+            atom.SetIsotope(0)
+        Chem.AssignStereochemistry(molecule, cleanIt=True, force=True)
+        smiles = Chem.MolToSmiles(molecule)
+    atoms = map(molecule.GetAtomWithIdx, range(size))
+    labels, *details = zip(
+        *[(a.GetSymbol(), a.GetIsAromatic(), a.GetFormalCharge(), a.GetTotalNumHs()) for a in atoms], strict=True
     )
+    edges, bonds = _bonds(molecule)
+    return Graph(
+        size,
+        edges,
+        name,
+        labels=labels,
+        edge_labels=bonds,
+        atoms=np.array(details).T.astype(np.int8, order="C"),
+        smiles=smiles,
+        stereo=_stereo(molecule) if re.search(r"[@/\\]", smiles) else None,
+    )
+
+
+def _cleaned(molecule: Chem.Mol, cleaning: Collection[str]) -> Chem.Mol:
+    """Each step costs about as much as parsing, so it is left out where it would change nothing."""
+    Chem.SanitizeMol(given := molecule)
+    Chem.AssignStereochemistry(molecule, cleanIt=True, force=True)  # while hydrogens still hold directions
+    if molecule.GetNumHeavyAtoms() < molecule.GetNumAtoms():
+        molecule = Chem.RemoveAllHs(molecule)
+    if "desalt" in cleaning and len(Chem.GetMolFrags(molecule)) > 1:
+        molecule = _largest_fragment().choose(molecule)
+    if "neutralise" in cleaning and molecule.HasSubstructMatch(_CHARGED):
+        molecule = rdMolStandardize.Uncharger().uncharge(molecule)
+    if molecule is not given:
+        Chem.AssignStereochemistry(molecule, cleanIt=True, force=True)  # cleaning can take a centre away
+    return molecule
+
+
+def _bonds(molecule: Chem.Mol) -> tuple[Array, tuple[str, ...]]:
+    """The edges and their labels, from matrices: asking for each bond takes several times as long."""
+    orders = Chem.GetAdjacencyMatrix(molecule, useBO=True, force=True)
+    first, second = Chem.GetAdjacencyMatrix(molecule, force=True).nonzero()  # a bond may have the order 0
+    first, second = first[once := first < second], second[once]
+    names = tuple([_BOND_NAMES.get(order, "single") for order in orders[first, second].tolist()])
+    return np.array([first, second], np.int32).T.copy(), names
 
 
 def _most_routes(molecule: Chem.Mol) -> int:
@@ -99,10 +123,12 @@ def _most_routes(molecule: Chem.Mol) -> int:
     return int(routes.max(initial=0))
 
 
-def _stereo(molecule: Chem.Mol, atoms: list[Chem.Atom], bonds: list[Chem.Bond]) -> Array:
+def _stereo(molecule: Chem.Mol) -> Array:
     """Each atom's Cahn-Ingold-Prelog label. The r and s of a ring's cis and trans count as R and S."""
     with suppress(RuntimeError):  # past its steps, some centres stay unnamed; the SMILES still tells them apart
         rdCIPLabeler.AssignCIPLabels(molecule, maxRecursiveIterations=CIP_STEPS)
+    atoms = [molecule.GetAtomWithIdx(index) for index in range(molecule.GetNumAtoms())]
+    bonds = [molecule.GetBondWithIdx(index) for index in range(molecule.GetNumBonds())]
     codes = np.zeros(len(atoms), np.int8)
     ends = [(bond, [bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()]) for bond in bonds if bond.HasProp("_CIPCode")]
     for part, nodes in [*ends, *((atom, [atom.GetIdx()]) for atom in atoms if atom.HasProp("_CIPCode"))]:

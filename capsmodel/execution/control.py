@@ -126,8 +126,9 @@ def _enqueue(run: Run, missing: Iterable[int], dataset: Dataset, scheduler: str 
 
         place(run.device)  # and so is a card that is not there
     method, plugin = run.implementation()
-    cost = method.cost(dataset.statistics, method.settings.model_validate(run.settings))
-    depends_on = [run.settings[name] for name in method.prepare_depends_on]
+    settings = method.settings.model_validate(run.settings)
+    cost = method.cost(dataset.statistics, settings)
+    depends_on = [getattr(settings, name) for name in method.prepare_depends_on]
     implementation = method.implementation if isinstance(method.implementation, str) else method.name
     request = queue.Request(
         run=run.id,

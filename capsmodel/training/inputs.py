@@ -14,20 +14,19 @@ from capsmodel.nn.batch import Columns, GraphBatch
 from capsmodel.nn.kernels.simd import kernel
 from capsmodel.training.edges import EdgeVocabulary
 from capsmodel.training.scaling import filled, moments, standardised
-from capsmodel.training.structure import neighbour_lists
+from capsmodel.training.structure import joined_edges, neighbour_lists
 
 MOST_LABELS = 512  # rarer labels than these count as unseen
-ATOM_COLUMNS = 3 + len(BONDS)
 
 
-def _atom_details(graph: Graph) -> Array | None:
-    """Aromaticity, charge, hydrogen count and the number of bonds of each type."""
-    if graph.atoms is None:
-        return None
-    bonds = np.zeros((graph.num_nodes, len(BONDS)), dtype=np.float32)
-    kinds = np.array([BONDS.index(bond) if bond in BONDS else 0 for bond in graph.edge_labels or ()], dtype=int)
-    np.add.at(bonds, (graph.edges[: len(kinds)], kinds[:, None]), 1)
-    return np.hstack([graph.atoms, bonds])
+def _atom_details(graphs: Sequence[Graph]) -> Array:
+    """(all nodes, 7): aromaticity, charge, hydrogen count and the number of bonds of each type."""
+    atoms = np.concatenate([filled(graph.atoms, graph.num_nodes, 3) for graph in graphs])
+    codes = {bond: code for code, bond in enumerate(BONDS)} | {None: len(BONDS)}  # the last is not counted
+    kinds = [codes.get(bond, 0) for graph in graphs for bond in graph.edge_labels or [None] * graph.num_edges]
+    cells = joined_edges(graphs)[0] * np.int64(len(codes)) + np.array(kinds, dtype=np.int64)[:, None]
+    bonds = np.bincount(cells.ravel(), minlength=len(atoms) * len(codes)).reshape(len(atoms), -1)[:, :-1]
+    return np.where(np.isnan(atoms[:, :1]), np.nan, np.hstack([atoms, bonds]))
 
 
 def _raw_extras(graphs: Sequence[Graph], attributes: int, atoms: bool, stereo: bool) -> Array:
@@ -36,7 +35,7 @@ def _raw_extras(graphs: Sequence[Graph], attributes: int, atoms: bool, stereo: b
     if attributes:
         parts.append(np.concatenate([filled(graph.attributes, graph.num_nodes, attributes) for graph in graphs]))
     if atoms:
-        parts.append(np.concatenate([filled(_atom_details(graph), graph.num_nodes, ATOM_COLUMNS) for graph in graphs]))
+        parts.append(_atom_details(graphs))
     if stereo:
         codes = np.concatenate(
             [np.zeros(graph.num_nodes) if graph.stereo is None else graph.stereo for graph in graphs]
@@ -119,7 +118,7 @@ def _gather(
             row_ptr[node + 1] = row_ptr[node] + rows[source + 1] - rows[source]
         own, shifted = links[rows[starts[graph]] : rows[starts[graph + 1]]], neighbours[row_ptr[ptr[place]] :]
         for end in range(len(own)):
-            shifted[end] = own[end] + ptr[place]
+            shifted[end] = own[end] - starts[graph] + ptr[place]
     return x, ptr, row_ptr, neighbours
 
 
@@ -137,13 +136,13 @@ class Inputs:
         structure: Array | None = None,
         subtrees: Array | None = None,
     ) -> None:
+        graphs = list(graphs)  # a stored dataset makes them anew in each pass
         self.columns = vocabulary.columns(0 if structure is None else structure.shape[1])
         self._starts = np.cumsum([0, *(graph.num_nodes for graph in graphs)])
-        degrees = np.concatenate([graph.degrees for graph in graphs])
+        edges, degrees = joined_edges(graphs)
         self._rows = np.concatenate([[0], np.cumsum(degrees)])
         self._links = np.empty(self._rows[-1], dtype=np.int32)
-        for graph, start in zip(graphs, self._starts, strict=False):
-            neighbour_lists(graph.edges, self._rows[start : start + graph.num_nodes + 1], self._links)
+        neighbour_lists(edges, self._rows, self._links)
 
         column = {label: place for place, label in enumerate(vocabulary.labels)}
         labels = [column.get(label, -1) for graph in graphs for label in graph.labels or [""] * graph.num_nodes]
@@ -155,10 +154,9 @@ class Inputs:
         self._extras = np.hstack([extras] if structure is None else [extras, structure]).astype(np.float32)
 
         self.subtrees = [] if subtrees is None else np.split(subtrees, self._starts[1:-1])  # a table for each graph
-        self._edge_attr: list[Array] = []  # a table for each graph, in the order of its neighbour lists
+        self._edge_attr: list[Array] = []  # the same, in the order of its neighbour lists
         if self.columns.edges:
-            receivers = [graph.edges.ravel() + start for graph, start in zip(graphs, self._starts, strict=False)]
-            table = vocabulary.edges.encode(graphs)[np.argsort(np.concatenate(receivers), kind="stable")]
+            table = vocabulary.edges.encode(graphs)[np.argsort(edges.ravel(), kind="stable")]
             self._edge_attr = np.split(table, self._rows[self._starts[1:-1]])
 
     def batch(self, indices: Array) -> GraphBatch:

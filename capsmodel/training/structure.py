@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from capsmodel.arrays import Array
+from capsmodel.arrays import Array, Arrays
 from capsmodel.data.graph import Graph
 from capsmodel.nn.kernels.simd import kernel
+from capsmodel.training.task import Task
 
 RING_SIZES = (3, 4, 5, 6, 7, 8)
 COLUMNS = 3 + len(RING_SIZES)
+_BETWEEN_REPORTS = 256  # graphs
 _LEVEL_BUDGET = 2000  # edges that one step of a ring search may follow; it keeps graphs with hubs linear
 
 
@@ -71,11 +73,20 @@ def _find_rings(row_ptr: Array, neighbours: Array, rings: Array) -> None:
                         rings[start] = depth[a] + depth[b] + 1
 
 
-def _describe(graph: Graph) -> Array:
-    degrees = graph.degrees
-    row_ptr, neighbours = np.concatenate([[0], np.cumsum(degrees)]), np.empty(2 * graph.num_edges, dtype=np.int32)
-    neighbour_lists(graph.edges, row_ptr, neighbours)
-    triangles = np.zeros(graph.num_nodes, dtype=np.int64)
+def joined_edges(graphs: Sequence[Graph]) -> tuple[Array, Array]:
+    """The edges of the graphs as one graph, and each of its nodes' degree."""
+    starts = np.cumsum([0, *(graph.num_nodes for graph in graphs)])
+    edges = np.concatenate([graph.edges for graph in graphs])
+    edges += np.repeat(starts[:-1].astype(np.int32), [graph.num_edges for graph in graphs])[:, None]
+    return edges, np.bincount(edges.ravel(), minlength=starts[-1])
+
+
+def structure_of(graphs: Sequence[Graph]) -> Array:
+    """(all nodes, COLUMNS): log degree, log triangles, clustering, and the smallest ring's size, one-hot."""
+    edges, degrees = joined_edges(graphs)
+    row_ptr, neighbours = np.concatenate([[0], np.cumsum(degrees)]), np.empty(edges.size, dtype=np.int32)
+    neighbour_lists(edges, row_ptr, neighbours)
+    triangles = np.zeros(len(degrees), dtype=np.int64)
     _count_triangles(row_ptr, neighbours, triangles)
     rings = np.where(triangles > 0, 3, 0)
     _find_rings(row_ptr, neighbours, rings)
@@ -84,6 +95,11 @@ def _describe(graph: Graph) -> Array:
     return np.column_stack(columns).astype(np.float32)
 
 
-def structure_of(graphs: Sequence[Graph]) -> Array:
-    """(all nodes, COLUMNS): log degree, log triangles, clustering, and the smallest ring's size, one-hot."""
-    return np.concatenate([_describe(graph) for graph in graphs])
+def prepare(graphs: Sequence[Graph], task: Task) -> Arrays:
+    """`structure_of`, as a method's `prepare` gives it."""
+    parts = []
+    for start in range(0, len(graphs), _BETWEEN_REPORTS):
+        task.stop_if_asked()
+        parts.append(structure_of(list(graphs[start : start + _BETWEEN_REPORTS])))
+        task.progress(min((start + _BETWEEN_REPORTS) / len(graphs), 1))
+    return {"structure": np.concatenate(parts)}

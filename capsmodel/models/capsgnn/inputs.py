@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from capsmodel.arrays import Array, Arrays
 from capsmodel.data.graph import Graph
 from capsmodel.models.capsgnn.settings import CapsGNNSettings
@@ -15,18 +13,10 @@ from capsmodel.training.job import Job
 from capsmodel.training.task import Task
 
 BATCH_NODES = 4000  # when answering
-_BETWEEN_REPORTS = 256  # graphs
 
 
 def prepare(graphs: Sequence[Graph], settings: CapsGNNSettings, task: Task) -> Arrays:
-    if not settings.structure:
-        return {}
-    parts = []
-    for start in range(0, len(graphs), _BETWEEN_REPORTS):
-        task.stop_if_asked()
-        parts.append(structure.structure_of(graphs[start : start + _BETWEEN_REPORTS]))
-        task.progress(min((start + _BETWEEN_REPORTS) / len(graphs), 1))
-    return {"structure": np.concatenate(parts)}
+    return structure.prepare(graphs, task) if settings.structure else {}
 
 
 def columns_of(vocabulary: Vocabulary, settings: CapsGNNSettings) -> Columns:
@@ -36,6 +26,7 @@ def columns_of(vocabulary: Vocabulary, settings: CapsGNNSettings) -> Columns:
 def inputs_of(
     graphs: Sequence[Graph], vocabulary: Vocabulary, settings: CapsGNNSettings, prepared: Arrays | None = None
 ) -> Inputs:
+    graphs = list(graphs)  # a stored dataset makes them anew in each pass
     prepared = prepare(graphs, settings, Task()) if prepared is None else prepared
     subtrees = subtrees_of(graphs, vocabulary, settings.subtrees) if settings.subtrees else None
     return Inputs(graphs, vocabulary, prepared["structure"] if settings.structure else None, subtrees)

@@ -31,16 +31,18 @@ def precedents(subject: Explained, found: Precedents, key: str) -> None:
         names = [dataset.graphs[index].name for index in indices]
         return pd.DataFrame({"graph": names, "measured": truths, "similarity": similarities, f"part of {whole}": parts})
 
-    clicked = gallery(
+    def inspect(place: int) -> None:
+        if place:  # the first is the graph itself
+            layout.go("inspect", graph=indices[place - 1])
+
+    gallery(
         tiles,
         key=f"{key}-precedents",
         title=subject.titled("The training graphs that weigh most"),
         caption=f"The kernel model compares this graph with {len(indices):,} training graphs. These move "
         f"{literal(whole)} most. Under each are its measurement, the share of substructures in common, "
         f"and what it adds. The others add {parts[SHOWN:].sum():+.2g} together. Click one to inspect it.",
-        clickable=True,
+        on_click=inspect,
         width=195,
         table=table,
     )
-    if clicked:
-        layout.go("inspect", graph=indices[clicked - 1])

@@ -3,8 +3,10 @@
 import os
 import time
 import uuid
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 PARTIAL = ".*.partial"  # the pattern of files that are being written
 
@@ -20,13 +22,19 @@ def replace(source: Path, target: Path) -> None:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
+    with writing(path) as file:
+        file.write(content)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[IO[bytes]]:
     """Replace `path` so that a reader sees the old content or the new, never a part. An error names `path`."""
     partial = path.parent / PARTIAL.replace("*", uuid.uuid4().hex)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with partial.open("wb") as file:
-                file.write(content)
+                yield file
                 file.flush()
                 os.fsync(file.fileno())
             replace(partial, path)

@@ -21,11 +21,22 @@ def watched(watcher: Watcher) -> Iterator[None]:
         _watcher.reset(token)
 
 
-def track(items: Collection[T], what: str) -> Iterator[T]:
-    """The items. A loop over them that is soon over reports nothing."""
+def reporter(what: str) -> Callable[[float], None]:
+    """Takes the share that is done, as often as it likes. A job that is soon over reports nothing."""
     watcher, last = _watcher.get(), time.monotonic()
-    for done, item in enumerate(items):
+
+    def report(done: float) -> None:
+        nonlocal last
         if watcher is not None and time.monotonic() - last >= PAUSE:
-            watcher(what, done / len(items))
+            watcher(what, done)
             last = time.monotonic()
+
+    return report
+
+
+def track(items: Collection[T], what: str) -> Iterator[T]:
+    """The items, with reports on the loop over them."""
+    report = reporter(what)
+    for done, item in enumerate(items):
+        report(done / len(items))
         yield item

@@ -1,6 +1,6 @@
 """Many new graphs, the most wanted first, as a table that keeps all of the input."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,13 +27,23 @@ class Ranking:
     given: pd.DataFrame  # the file's own columns
     results: pd.DataFrame
     order: list[int]  # the positions of the predictions that have a verdict, best first
+    keys: Array  # (records, 2): what `ranks` takes
     by: str  # the column of `results` that the order follows
     ranked_by: str  # the same in words, to complete "Ranked by"
 
     def table(self) -> pd.DataFrame:
         """The file's columns, then the results."""
-        taken = {name: f"{name} (CapsLens)" for name in self.given.columns}
-        return self.given.join(self.results.assign(**{"ranked by": self.ranked_by}).rename(columns=taken))
+        results = self.results.assign(**{"ranked by": self.ranked_by})
+        return self.given.join(results.rename(columns=lambda name: heading(name, self.given.columns)))
+
+
+def heading(result: str, given: Container[str]) -> str:
+    return f"{result} (CapsLens)" if result in given else result
+
+
+def ranks(keys: Array) -> Any:
+    """From 1 for the highest second key, with ties going by the first. A row of NaN has no rank."""
+    return pd.arrays.IntegerArray(np.argsort(np.lexsort(-keys.T)) + 1, np.isnan(keys[:, 0]))
 
 
 def evidence(run: Run, folds: Sequence[int]) -> tuple[Target, list[Array], list[Fold], Array]:
@@ -46,12 +56,13 @@ def rank(run: Run, reading: Reading, predictions: Sequence[Prediction], column: 
     """`predictions` are those of `reading.graphs`. `column` is the class, label or number to rank by."""
     predictor, target = predictor_of(run), run.target
     judged = [k for k, prediction in enumerate(predictions) if not prediction.objection]
-    by_fold = np.array([found.fold_lengths for found in predictions], dtype=np.float64)[judged]
+    shape = len(judged), len(predictions[0].fold_lengths) if predictions else 1, len(target.names)
+    by_fold = np.array([predictions[k].fold_lengths for k in judged], dtype=np.float64).reshape(shape)
     by, figures = _figures(predictor, by_fold, column)
     # A flat calibration gives every graph one probability, and leaves the order to the scores.
-    keys = target.desirability(by_fold.mean(axis=1), column), figures[by] * (-1 if target.lowest_first else 1)
-    best_first = np.lexsort([-key for key in keys])
-    answers = pd.DataFrame({"rank": np.argsort(best_first) + 1, **figures}, index=judged).astype({"rank": "Int64"})
+    merits = target.desirability(by_fold.mean(axis=1), column), figures[by] * (-1 if target.lowest_first else 1)
+    keys = pd.DataFrame(np.column_stack(merits), index=judged)
+    answers = pd.DataFrame({"rank": ranks(keys.to_numpy()), **figures}, index=judged)
     answers = answers.join(
         _nearest_compounds(predictor, {k: near for k in judged if (near := predictions[k].nearest)}, column)
     )
@@ -74,9 +85,10 @@ def rank(run: Run, reading: Reading, predictions: Sequence[Prediction], column: 
     results = answers.reindex(positions).reset_index(drop=True).assign(status=statuses, remarks=remarks)
     results.insert(1, "graph", names)
     given = pd.DataFrame([record.fields for record in reading.records], index=results.index).fillna("")
-    order = [judged[k] for k in best_first]
+    order = answers.sort_values("rank").index.tolist()
     shown = results if order else results[["graph", "status", "remarks"]]
-    return Ranking(given, shown if target.continuous else shown.round(4), order, by, target.ranked_by(column))
+    shown = shown if target.continuous else shown.round(4)
+    return Ranking(given, shown, order, keys.reindex(positions).to_numpy(), by, target.ranked_by(column))
 
 
 def _figures(predictor: Predictor, by_fold: Array, column: int) -> tuple[str, dict[str, Any]]:

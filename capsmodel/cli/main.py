@@ -38,7 +38,7 @@ def _environment(
     ] = None,
     scheduler: Annotated[
         str | None,
-        typer.Option(callback=_name_scheduler, expose_value=False, help="Train on the Dask cluster at this address."),
+        typer.Option(callback=_name_scheduler, expose_value=False, help="Work on the Dask cluster at this address."),
     ] = None,
 ) -> None:
     """Options that set the environment, which carries them to the library and to the dashboard's process."""
@@ -51,9 +51,9 @@ def command() -> Any:
     plugin, scheduler = typer.main.get_command(shared).params
     group: Any = typer.main.get_command(app)
     for name, subcommand in group.commands.items():
-        if name in ("dashboard", "train", "resume", "final", "study"):
+        if name in ("dashboard", "train", "resume", "final", "study", "predict"):
             subcommand.params += [plugin, scheduler]
-        elif name in ("predict", "explain", "patterns", "report"):
+        elif name in ("explain", "patterns", "report"):
             subcommand.params += [plugin]
     return group
 

@@ -1,20 +1,27 @@
 """`capsmodel predict` and `capsmodel explain`."""
 
+import json
 import math
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from capsmodel.cli.output import Json, RunId, note, print_json, print_table
+from capsmodel.cli.output import Json, RunId, note, print_json, print_table, reporting_progress
 from capsmodel.cli.read import Encoding, Files, Header, Label, Layout, Smiles, account, remarks
 from capsmodel.errors import InputError
 
 if TYPE_CHECKING:
     from capsmodel.data.graph import Graph
+    from capsmodel.data.targets import Target
     from capsmodel.estimators.prediction import Prediction
     from capsmodel.estimators.predictor import Predictor
+    from capsmodel.execution.screening import Judged
 
 app = typer.Typer()
 
@@ -36,36 +43,64 @@ def predict(
 ) -> None:
     """Judge the graphs of a file with a run's final model, or else with all its finished folds."""
     from capsmodel import store
-    from capsmodel.analysis import predict
-    from capsmodel.data.readers import Options, read_paths
+    from capsmodel.analysis import predict, ranking
+    from capsmodel.analysis.ranked_file import ranked_file
+    from capsmodel.data.readers import Options
+    from capsmodel.execution.control import SCHEDULER
+    from capsmodel.execution.screening import screen
 
     run = store.open_run(run_id)
     column = run.target.column_of(rank_by)
     if csv and csv.resolve() in map(Path.resolve, files):
         raise InputError(f"--csv would overwrite the input {csv}. Name another file.")
-    reading = read_paths(files, predict.options_for(run, Options(label, layout, header, smiles, encoding=encoding)))
-    predictions = predict.predict(run, reading.graphs)
-    if csv:
-        from capsmodel.analysis import ranking
-        from capsmodel.atomic import write_atomically
-        from capsmodel.data.spreadsheet import csv_bytes
+    options = predict.options_for(run, Options(label, layout, header, smiles, encoding=encoding))
 
-        ranked = ranking.rank(run, reading, predictions, column)
-        write_atomically(csv, csv_bytes(ranked.table()))
-        note(f"{csv} is ranked by {ranked.ranked_by}.")
+    def judged() -> "Iterator[Judged]":
+        with reporting_progress(), ranked_file(csv) if csv else nullcontext() as ranked:
+            for reading, predictions in screen(run, files, options, os.environ.get(SCHEDULER)):
+                if ranked and reading.records:
+                    ranked.add(ranking.rank(run, reading, predictions, column))
+                yield reading, predictions
+        if ranked:
+            note(f"{csv} is ranked by {ranked.ranked_by}.")
+
+    # Two parts are read ahead, so that a short file's table is written, or refused, before anything is printed.
+    rest = judged()
+    parts = chain(list(islice(rest, 2)), rest)
     if as_json:
-        folds = len(predictions[0].fold_lengths)
-        print_json({"graphs": list(map(_predicted, predictions)), "folds": folds, **account(reading)})
-        return
-    note("\n".join(remarks(reading)))
-    headings = ["Class", "Folds agreeing"] * run.target.exclusive + list(run.target.names)
-    print_table(
-        ["Graph", *headings, "Warnings"],
-        (
-            [p.graph.name, *(["-"] * len(headings) if p.objection else _cells(p)), " ".join(p.warnings)]
-            for p in predictions
-        ),
-    )
+        _print_json(parts)
+    else:
+        _print_tables(parts, run.target)
+
+
+def _print_json(parts: "Iterable[Judged]") -> None:
+    """One document, of which only the notes and errors are held until the end."""
+    rest: dict[str, Any] = {}
+    notes: dict[str, None] = {}
+    errors, before = [], '{\n  "graphs": [\n'
+    for reading, predictions in parts:
+        own = account(reading)
+        notes |= dict.fromkeys(own["notes"])
+        errors += own["errors"]
+        if predictions:
+            typer.echo(before + ",\n".join(f"    {json.dumps(_predicted(each))}" for each in predictions), nl=False)
+            rest, before = {"folds": len(predictions[0].fold_lengths), **own}, ",\n"
+    typer.echo("\n  ]," + json.dumps(rest | {"notes": list(notes), "errors": errors}, indent=2)[1:])
+
+
+def _print_tables(parts: "Iterable[Judged]", target: "Target") -> None:
+    headings, said = ["Class", "Folds agreeing"] * target.exclusive + list(target.names), set[str]()
+    for reading, predictions in parts:
+        for remark in (remark for remark in remarks(reading) if remark not in said):
+            note(remark)
+        said |= {*remarks(replace(reading, records=()))}
+        print_table(
+            ["Graph", *headings, "Warnings"],
+            (
+                [p.graph.name, *(["-"] * len(headings) if p.objection else _cells(p)), " ".join(p.warnings)]
+                for p in predictions
+            ),
+        )
 
 
 def _predicted(found: "Prediction") -> dict[str, Any]:

@@ -1,18 +1,15 @@
 """The ways to divide a dataset into folds."""
 
-import hashlib
 from collections.abc import Sequence
-from contextlib import suppress
 
 import numpy as np
 
-from capsmodel import workspace
-from capsmodel.arrays import Array, pack, unpack
-from capsmodel.atomic import write_atomically
+from capsmodel.arrays import Array, Arrays
 from capsmodel.data.dataset import PARTS, Dataset, FoldScheme
+from capsmodel.data.kept import kept
 from capsmodel.data.readers.text import listed
 from capsmodel.data.splits import Fold, grouped_folds, hold_out, stratified_folds
-from capsmodel.errors import CapsError, InputError
+from capsmodel.errors import InputError
 
 MOST_FOLDS = 1_000
 SCHEMES: dict[FoldScheme, str] = {
@@ -67,16 +64,14 @@ def groups_of(dataset: Dataset, scheme: FoldScheme) -> Array:
     """What stays together under a scheme. Clusters and scaffolds take a while, and are kept in the cache."""
     if scheme == "group":
         return np.array(dataset.groups)
-    molecules = hashlib.sha256("\n".join(text or "" for text in dataset.columns.smiles).encode()).hexdigest()[:32]
-    file = workspace.cache("groups") / f"{scheme}-{molecules}.safetensors"
-    with suppress(FileNotFoundError, CapsError):
-        return unpack(file.read_bytes(), "")[0]["groups"]
-    from capsmodel.data import similarity  # imports RDKit
 
-    found = similarity.clusters(dataset.graphs) if scheme == "cluster" else similarity.scaffolds(dataset.graphs)
-    groups = np.unique(found, return_inverse=True)[1]
-    write_atomically(file, pack({"groups": groups}))
-    return groups
+    def groups() -> Arrays:
+        from capsmodel.data import similarity  # imports RDKit
+
+        found = similarity.clusters(dataset.graphs) if scheme == "cluster" else similarity.scaffolds(dataset.graphs)
+        return {"groups": np.unique(found, return_inverse=True)[1]}
+
+    return kept(scheme, dataset.columns.smiles, groups)["groups"]
 
 
 def doubts(dataset: Dataset, folds: Sequence[Fold]) -> list[str]:

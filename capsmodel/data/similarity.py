@@ -9,19 +9,21 @@ from rdkit.Chem import rdFingerprintGenerator
 from scipy.sparse import csr_array
 
 from capsmodel import progress
-from capsmodel.arrays import Array
+from capsmodel.arrays import Array, Arrays
 from capsmodel.data.graph import Graph
+from capsmodel.data.kept import kept
 from capsmodel.data.splits import Fold
 
 BITS = 2048
 CLUSTER_SIMILARITIES = (0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
 LARGEST_CLUSTER = 0.1  # one fold's share
 CANDIDATES = 50_000  # leaders are picked among so many molecules at most, so the time for more is linear
+KEPT_FROM = 5000  # molecules; fewer have their fingerprints in a second or so
 TILE = 512  # molecules compared at once: their bits stay in the processor's cache
 _morgan = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=BITS)
 
 
-@lru_cache(100_000)
+@lru_cache(20_000)
 def _bits(smiles: str | None) -> Array:
     return np.array(_morgan.GetFingerprint(Chem.MolFromSmiles(smiles) or Chem.Mol()).GetOnBits(), np.int32)
 
@@ -31,6 +33,19 @@ def fingerprints(graphs: Sequence[Graph]) -> csr_array:
     rows = [np.empty(0, np.int32), *(_bits(graph.smiles) for graph in progress.track(graphs, "Making fingerprints"))]
     ends = np.cumsum(list(map(len, rows)), dtype=np.int32)
     return csr_array((np.ones(ends[-1], np.int16), np.concatenate(rows), ends), (len(graphs), BITS))
+
+
+def stored_fingerprints(graphs: Sequence[Graph], smiles: Sequence[str | None]) -> csr_array:
+    """The same for a dataset with these SMILES. Those of a large one are kept in the cache."""
+    if len(graphs) <= KEPT_FROM:
+        return fingerprints(graphs)
+
+    def arrays() -> Arrays:
+        prints = fingerprints(graphs)
+        return {"bits": prints.indices.astype(np.int16), "ends": prints.indptr}
+
+    found = kept("fingerprints", smiles, arrays)
+    return csr_array((np.ones(len(found["bits"]), np.int16), found["bits"], found["ends"]), (len(graphs), BITS))
 
 
 class _Tile:

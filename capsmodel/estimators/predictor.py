@@ -136,7 +136,7 @@ class Predictor:
     def _fingerprints(self) -> Any:
         from capsmodel.data import similarity
 
-        return similarity.fingerprints([self.dataset.graphs[index] for index in self.training_graphs])
+        return similarity.stored_fingerprints(self.dataset.graphs, self.dataset.columns.smiles)[self.training_graphs]
 
     def represent(self, graphs: Sequence[Graph]) -> Array:
         """(B, features) for matched graphs."""

@@ -11,7 +11,8 @@ from playwright.sync_api import expect
 
 from benchmarks.browsing import Visitor
 from capsmodel import store
-from tests.execution.live import finish, until
+from capsmodel.execution import control
+from tests.execution.live import until
 from tests.support import ROOT, require
 
 
@@ -49,7 +50,7 @@ def answers(port):
         return client.connect_ex(("127.0.0.1", port)) == 0
 
 
-def test_the_installed_dashboard_has_its_pages_assets_and_theme_and_trains(installed, browser, tmp_path):
+def test_the_installed_dashboard_has_its_pages_assets_and_theme_and_explains_capsgnn(installed, browser, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     environment = os.environ | {
@@ -57,6 +58,7 @@ def test_the_installed_dashboard_has_its_pages_assets_and_theme_and_trains(insta
         "STREAMLIT_SERVER_HEADLESS": "true",
         "PYTHONDONTWRITEBYTECODE": "",
     }
+    (tmp_path / "dashboard.py").write_text("raise SystemExit('A script of the user ran.')")
     command = [installed / "bin" / "capsmodel", "dashboard", "--port", str(port)]
     server = subprocess.Popen(command, cwd=tmp_path, env=environment, stdout=subprocess.DEVNULL)
     try:
@@ -67,10 +69,13 @@ def test_the_installed_dashboard_has_its_pages_assets_and_theme_and_trains(insta
         theme = (installed / "dashboard" / ".streamlit" / "config.toml").read_text()
         colour = start.evaluate("button => getComputedStyle(button).backgroundColor")[4:-1].split(",")
         assert f'primaryColor = "#{bytes(map(int, colour)).hex()}"' in theme
-        visitor.select("Model", "Majority")
-        expect(visitor.page.get_by_text("Node capsules")).to_have_count(0)
         start.click()
-        finish(until(store.list_runs)[0])
+        run = until(store.list_runs)[0]
+        until(run.finished_folds)
+        control.cancel(run)
+        visitor.open("inspect", run=run.id)
+        expect(visitor.page.get_by_role("tab", name="Routing")).to_be_visible()
+        assert run.method == "capsgnn" and not visitor.faults()
         for title in ("Studies", "Classify", "Compare", "Channels", "Patterns", "Inspect", "Datasets", "Home"):
             visitor.navigate(title)
         visitor.page.wait_for_function("document.images.length > 3 && [...document.images].every(i => i.naturalWidth)")

@@ -15,6 +15,7 @@ from capsmodel.execution import control
 from capsmodel.store import FINAL
 from tests.execution.live import DATASET, PATIENCE, assert_same_results, finish, fitting, is_gone, until, walk
 from tests.execution.live import shared_workspace as shared_workspace
+from tests.execution.test_screening import assert_as_whole
 from tests.support import toy_labels, toy_numbers
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -46,6 +47,13 @@ def cluster(tmp_path_factory):
 
 def children(workers):
     return [child for worker in workers for child in worker.children()]
+
+
+def test_a_library_is_judged_on_the_cluster_as_it_is_here(cluster, tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv("CAPSMODEL_SCHEDULER", "")  # so that what the option sets is undone
+    with Client(cluster[0], set_as_default=False) as client:
+        assert_as_whole(tmp_path, capsys, monkeypatch, "--scheduler", cluster[0])
+        assert client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks) > 5
 
 
 def test_cancel_and_resume_work_as_they_do_locally(cluster, tmp_path):

@@ -25,23 +25,21 @@ from tests.execution.live import (
 )
 from tests.execution.live import shared_workspace as shared_workspace
 
-# CapsGNN with a checkpoint after each epoch. The first process to run it waits for ever, some epochs in.
-HELD = """
-import itertools, pathlib, time
+# CapsGNN with a checkpoint after each epoch, which dawdles until a file tells it to hurry.
+SLOW = """
+import pathlib, time
 from capsmodel.models.capsgnn.specs import variant
 from capsmodel.nn.attention import Attention
 from capsmodel.training import loop
 
-loop.CHECKPOINT_SECONDS, calls, waiting = 0, itertools.count(), pathlib.Path(__file__).with_name("waiting")
+loop.CHECKPOINT_SECONDS = 0
 
-class Held(Attention):
+class Slow(Attention):
     def forward(self, capsules, batch):
-        if next(calls) == 12 and not waiting.exists():
-            waiting.touch()
-            time.sleep(3600)
+        time.sleep(0 if pathlib.Path(__file__).with_name("hurry").exists() else 0.03)
         return super().forward(capsules, batch)
 
-METHODS = [variant("held", attention=Held)]
+METHODS = [variant("slow", attention=Slow)]
 """
 
 
@@ -58,18 +56,23 @@ def contents(run):
     return {file: file.read_bytes() for file in files}
 
 
-def test_twenty_kills_at_random_moments_lose_nothing(tmp_path):
+def test_twenty_kills_at_random_moments_leave_capsgnn_with_the_very_same_weights(tmp_path, monkeypatch):
     """Some kills come while a child starts up, and every other one waits for a file that is half written."""
-    settings = {"epochs": 100, "pause": 0.04, "ballast": 2**21, "hurry": str(tmp_path / "hurry")}
-    moments, run, kept, torn = random.Random(0), walk(10, **settings), {}, set()
+    (tmp_path / "slow.py").write_text(SLOW)
+    monkeypatch.setenv("CAPSMODEL_PLUGINS", str(tmp_path / "slow.py"))
+
+    def submit():
+        return control.submit(DATASET, "slow", overrides={"epochs": 20, "subtrees": 2, "spread": 0.5})
+
+    moments, run, kept, torn = random.Random(0), submit(), {}, set()
     for kill in range(20):
-        state = fitting(run) if kill % 6 else until(lambda: (now := control.state(run)).live and now)
+        state = fitting(run) if kill % 4 else until(lambda: (now := control.state(run)).live and now)
         time.sleep(moments.uniform(0, 0.8))
         if kill % 2:
             deadline = time.monotonic() + PATIENCE
             while not set(run.folder.glob(".*.partial")) - torn:
                 assert time.monotonic() < deadline
-                time.sleep(0.001)
+                time.sleep(0.0002)
             psutil.Process(state.worker_pid).suspend()
         kill_worker(run, state)
         torn |= set(run.folder.glob(".*.partial"))
@@ -77,21 +80,10 @@ def test_twenty_kills_at_random_moments_lose_nothing(tmp_path):
         kept = contents(run)
         control.resume(run)
     (tmp_path / "hurry").touch()
-    assert_same_results(finish(run), finish(walk(10, **settings)))
-    assert torn and kept and any(summary.chosen["resumed at"] for summary in run.summaries().values())
-
-
-def test_capsgnn_resumes_after_a_kill_to_the_very_same_weights(tmp_path, monkeypatch):
-    (tmp_path / "held.py").write_text(HELD)
-    monkeypatch.setenv("CAPSMODEL_PLUGINS", str(tmp_path / "held.py"))
-    run = control.submit(DATASET, "held", overrides={"epochs": 8}, max_folds=1)
-    until((tmp_path / "waiting").exists)
-    until(run.path(0, results.CHECKPOINT).exists)
-    kill_worker(run, control.state(run))
-    control.resume(run)
-    undisturbed = control.submit(DATASET, "held", overrides={"epochs": 8}, max_folds=1)
-    assert_same_results(finish(run), finish(undisturbed))
-    assert run.path(0, results.WEIGHTS).read_bytes() == undisturbed.path(0, results.WEIGHTS).read_bytes()
+    assert_same_results(finish(run), undisturbed := finish(submit()))
+    for fold in range(run.fold_count):
+        assert run.path(fold, results.WEIGHTS).read_bytes() == undisturbed.path(fold, results.WEIGHTS).read_bytes()
+    assert torn and kept
 
 
 def test_a_new_worker_leaves_the_runs_of_a_dead_one_interrupted(tmp_path):

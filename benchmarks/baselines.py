@@ -1,6 +1,6 @@
 """The test score, CPU time and stored size of the baselines on one dataset, beside the published figures.
 
-python -m benchmarks.baselines NCI1 --network-folds 2
+python -m benchmarks.baselines NCI1
 python -m benchmarks.baselines connections-3 --only linear,gin  # a generated set of benchmarks.edges
 """
 

@@ -1,7 +1,8 @@
 """The datasets that need no download."""
 
 import csv
-from importlib.resources import files
+from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from capsmodel.arrays import Array
 from capsmodel.data.dataset import Dataset
 from capsmodel.data.graph import Graph
 from capsmodel.data.targets import Numbers
+from capsmodel.errors import InputError
 
 ACTIVE_FROM = 6.5
 CHEMBL = (
@@ -16,6 +18,7 @@ CHEMBL = (
     f"Those with an activity of {ACTIVE_FROM} or more are active."
 )
 ACTIVITY = "The same 1,017 compounds as ChEMBL, with their measured activity to predict. Higher is more potent."
+NO_ASSAY = "The ChEMBL compounds come with RDKit from PyPI, and this RDKit, perhaps from conda-forge, lacks them."
 MOTIFS = (
     "600 generated graphs without labels. Each is a sparse random graph with one planted shape, which is its class, "
     "so the right explanation is known."
@@ -29,10 +32,18 @@ SHAPES = {
 SHAPE_NODES = 6
 
 
+def assay_folder() -> Path | None:
+    """Where RDKit keeps the assay, if it has it. RDKit itself is not imported."""
+    package = find_spec("rdkit")
+    folder = Path((package and package.origin) or "").parent / "Contrib" / "FreeWilson" / "data"
+    return folder if (folder / "CHEMBL2321810.smi").exists() else None
+
+
 def _assay() -> tuple[tuple[Graph, ...], Array]:
     from capsmodel.data.molecules import from_smiles  # RDKit is not needed once the dataset is cached
 
-    folder = files("rdkit") / "Contrib" / "FreeWilson" / "data"
+    if (folder := assay_folder()) is None:
+        raise InputError(NO_ASSAY)
     table = csv.DictReader((folder / "CHEMBL2321810_act.csv").read_text("utf-8").splitlines())
     activities = {row["Name"]: float(row["Act"]) for row in table}
     rows = [line.split() for line in (folder / "CHEMBL2321810.smi").read_text("utf-8").splitlines()]

@@ -25,7 +25,7 @@ _morgan = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=BITS)
 
 @lru_cache(20_000)
 def _bits(smiles: str | None) -> Array:
-    return np.array(_morgan.GetFingerprint(Chem.MolFromSmiles(smiles) or Chem.Mol()).GetOnBits(), np.int32)
+    return np.flatnonzero(_morgan.GetFingerprintAsNumPy(Chem.MolFromSmiles(smiles) or Chem.Mol())).astype(np.int32)
 
 
 def fingerprints(graphs: Sequence[Graph]) -> csr_array:

@@ -1,16 +1,17 @@
 """Judging the graphs of a file. A long table of molecules goes piece by piece, on all cores or on a Dask cluster."""
 
-import multiprocessing
 import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import loky
+import psutil
 from threadpoolctl import threadpool_limits
 
 from capsmodel import progress, store
@@ -57,10 +58,9 @@ def _judge_from_disk(run_id: str, folds: tuple[int, ...], piece: Piece) -> Judge
     return _judge(predictor_of(store.open_run(run_id), folds), piece)
 
 
-def _end_with_parent() -> None:
+def _end_with(parent: int) -> None:
     def wait() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
+        psutil.Process(parent).wait()
         os._exit(0)
 
     threading.Thread(target=wait, daemon=True).start()
@@ -69,13 +69,14 @@ def _end_with_parent() -> None:
 @contextmanager
 def _cores(run: Run) -> Iterator[Crew]:
     folds, slots = judging_folds(run), local_slots()  # a fold that finishes meanwhile does not join in
-    pool = ProcessPoolExecutor(slots, multiprocessing.get_context("spawn"), _end_with_parent)
+    # Unlike the standard library's, these processes do not run the caller's script again.
+    pool = loky.ProcessPoolExecutor(slots, initializer=_end_with, initargs=(os.getpid(),))
     try:
         yield (lambda piece: pool.submit(_judge_from_disk, run.id, folds, piece)), slots
     except BrokenExecutor as error:
         raise CapsError("A process that judged molecules was ended, perhaps for lack of memory.") from error
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(kill_workers=True)
 
 
 @contextmanager

@@ -39,11 +39,17 @@ def _zip_folders() -> list[Path]:
     return [*([Path(chosen).expanduser()] if chosen else []), workspace.cache("downloads")]
 
 
+def default() -> str:
+    """The dataset to start with."""
+    return DEFAULT if builtin.assay_folder() else "Motifs"
+
+
 def entries() -> tuple[Listing, ...]:
     """The built-in sets, the default first; then the user's own; then the TU collection. Loads nothing."""
     zips = collection.local_zips(_zip_folders())
     added = sorted(file.stem for file in _added_file("*").parent.glob("*.safetensors"))
     own = [Listing(name, about, "built in") for name, (about, _) in _BUILT_IN.items()]
+    own.sort(key=lambda entry: entry.name != default())
     own += [Listing(name, "Added from your own file.", "added") for name in added]
     known = collection.KNOWN | {name: collection.OTHER for name in zips if name not in collection.KNOWN}
     taken = {entry.name for entry in own}

@@ -34,10 +34,15 @@ LABELS = replace(
 )
 
 
+SHALLOW = {"depth": 2, "pairs": 0}  # one atom decides
+
+
 @pytest.fixture(scope="module")
 def runs():
     datasets = {"classes": CLASSES, "numbers": NUMBERS, "labels": LABELS}
-    return {kind: finish(control.submit(data, "minmax", max_folds=2)) for kind, data in datasets.items()}
+    return {
+        kind: finish(control.submit(data, "minmax", overrides=SHALLOW, max_folds=2)) for kind, data in datasets.items()
+    }
 
 
 @pytest.fixture

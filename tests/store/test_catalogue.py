@@ -123,3 +123,11 @@ def test_added_datasets_are_listed_replaced_and_removed():
 def test_a_name_cannot_be_a_path_or_hide_another_dataset(name):
     with pytest.raises(InputError, match="name"):
         catalogue.add(replace(toy_dataset(20), name=name), replace=True)
+
+
+def test_without_rdkits_assay_motifs_is_the_default_and_chembl_says_why(monkeypatch):
+    assert catalogue.default() == catalogue.entries()[0].name == "ChEMBL"
+    monkeypatch.setattr(builtin, "assay_folder", lambda: None)
+    assert catalogue.default() == catalogue.entries()[0].name == "Motifs"
+    with pytest.raises(InputError, match="conda-forge"):
+        catalogue.load("ChEMBL")

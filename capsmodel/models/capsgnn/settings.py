@@ -120,10 +120,9 @@ def tuned(data: Statistics) -> dict[str, Any]:
         settings |= {"layers": 5, "hidden": 64, "batch_size": 64, "epochs": 30 if data.target_kind == "labels" else 60}
     if data.weighted and data.named_nodes:  # a few of many connections matter, and larger steps memorise less noise
         settings["learning_rate"] = 0.02
+    settings["smoothing"] = 2 * data.hydrogens  # a hydrogen says nothing without its atom, so groups share evidence
     if data.subtrees_recur:
-        # A hydrogen says nothing without its atom, so capsules are smoothed over groups, which adds to their reach.
-        smoothing = 2 * data.hydrogens
-        settings |= {"smoothing": smoothing, "subtrees": 3 - smoothing}
+        settings["subtrees"] = 3 - settings["smoothing"]  # with the smoothing, they reach three hops
         if data.target_kind != "numbers":  # with subtrees, yes or no is learned in some 600 steps and then memorised
             settings["epochs"] = min(max(round(750 * settings["batch_size"] / data.graphs), 25), 60)
         if data.target_kind == "classes":  # one verdict can rest on a few groups; a number or many labels need all

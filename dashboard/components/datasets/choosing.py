@@ -10,7 +10,7 @@ from capsmodel.store import catalogue
 from dashboard import actions, layout, view
 from dashboard.text import literal
 
-DATASET, ADDING = view.Choice("dataset", catalogue.DEFAULT), view.Flag("add")
+DATASET, ADDING = view.Choice("dataset", catalogue.default()), view.Flag("add")
 
 
 def show(name: str) -> None:

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from capsmodel.baselines.specs import QUICK
+from capsmodel.data import builtin
 from capsmodel.execution import control
 from capsmodel.store import catalogue
 from capsmodel.store.runs import Run
@@ -12,6 +13,8 @@ from dashboard.components.progress import wait_for_first_fold
 from dashboard.text import literal
 
 TOUR = view.Flag("tour", follows=True)
+_ON_COMPOUNDS = "CapsGNN learns which of 1,017 real compounds are active, beside three simple baselines."
+_ON_SHAPES = f"CapsGNN learns which shape is hidden in each of 600 generated graphs. {builtin.NO_ASSAY}"
 _GUIDANCE = {
     "Inspect": "**Step 2 of 3.** Stronger colour shows where the model looked. Switch to **Contributions** to see "
     "which class each part argued for.",
@@ -31,7 +34,7 @@ def steps(run: Run | None) -> None:
         elif run:
             wait_for_first_fold(run)
         else:
-            st.caption("CapsGNN learns which of 1,017 real compounds are active, beside three simple baselines.")
+            st.caption(_ON_COMPOUNDS if catalogue.default() == catalogue.DEFAULT else _ON_SHAPES)
             icon = ":material/play_arrow:"
             actions.button("Train on the default dataset", _train_default, on="home", type="primary", icon=icon)
     with inspect.card("2. See why it decides"):
@@ -58,7 +61,7 @@ def guide(page: str) -> None:
 
 def _train_default() -> None:
     with st.spinner("Reading the compounds…"):
-        run = control.submit(catalogue.load(catalogue.DEFAULT), "capsgnn", reuse=True)
+        run = control.submit(catalogue.load(catalogue.default()), "capsgnn", reuse=True)
         for method in QUICK:
             control.beside(run, method)
 

@@ -65,8 +65,8 @@ def _rename(run: Run) -> None:
 
 def _delete(run: Run) -> None:
     def delete() -> None:
+        RUN.set(None)  # first, since a rerun during the slow part would end this at its next call to Streamlit
         control.delete(run)
-        RUN.set(None)
 
     question = f"Delete {literal(run.label)}? Its models and scores cannot be brought back."
     for study in records.relying_on(run):

@@ -23,8 +23,10 @@ def add(lines: list[str]) -> tuple[float, float]:
     return seconds, after.ru_maxrss / 2 ** (20 if sys.platform == "darwin" else 10)
 
 
-def main(table: Path) -> None:
+def main(table: Path, times: int = 1) -> None:
+    """With `--times`, a table of HIV's layout is made so much longer: each copy has its own chain on every molecule."""
     header, *rows = table.read_text().splitlines()
+    rows = [f"{'C' * copy}{row}" for copy in range(times) for row in rows]
     costs = {len(part): add([header, *part]) for part in (rows[::10], rows)}
     print("| Rows | CPU time, s | Against the tenth | Peak MB |\n|---|---|---|---|")
     for count, (seconds, peak) in costs.items():

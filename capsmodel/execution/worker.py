@@ -5,6 +5,7 @@ import threading
 import time
 from collections import defaultdict
 from contextlib import suppress
+from functools import cache
 from queue import Empty, SimpleQueue
 
 from filelock import FileLock
@@ -79,6 +80,7 @@ class Worker:
                 self.served,
                 self._executor(scheduler).capacity(),
                 lambda queued: paths.prepared(queued.preparation).exists(),
+                lambda queued: _may_use_card(queued.run),
             ):
                 return chosen
         return None
@@ -119,6 +121,15 @@ class Worker:
             elif not attempt.stop:
                 folds.finish(queued)
                 folds.forecast(queued.run, attempt.seconds or seconds)
+
+
+@cache
+def _may_use_card(run_id: str) -> bool:
+    try:
+        run = store.open_run(run_id)
+    except (CapsError, OSError):  # starting it will say why
+        return False
+    return run.is_network and run.device != "cpu"
 
 
 def main() -> None:

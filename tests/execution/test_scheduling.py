@@ -54,3 +54,25 @@ def test_the_environment_caps_the_processes(monkeypatch):
     monkeypatch.setenv("CAPSMODEL_PROCESSES", "many")
     with pytest.raises(InputError, match="CAPSMODEL_PROCESSES"):
         scheduling.local_slots()
+
+
+def test_folds_on_a_card_wait_for_its_memory_and_others_do_not():
+    network, kernel, capacity = (
+        queued(1, "network", memory=GIB),
+        queued(2, "kernel", memory=GIB),
+        Capacity(16, card=4 * GIB),
+    )
+
+    def starts(waiting, running):
+        return scheduling.choose([waiting], running, {}, capacity, lambda _: True, lambda each: each is network)
+
+    assert starts(network, [network, kernel]) and starts(kernel, [network] * 3)
+    assert not starts(network, [network] * 2)
+
+
+@pytest.mark.parametrize(("script", "expected"), [("echo 8192; echo 4096", 4 * GIB), ("echo '[N/A]'", float("inf"))])
+def test_the_driver_says_how_much_of_the_card_is_free(tmp_path, monkeypatch, script, expected):
+    (program := tmp_path / "nvidia-smi").write_text(f"#!/bin/sh\n{script}\n")
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert scheduling.card_bytes.__wrapped__() == expected

@@ -83,23 +83,29 @@ def _without_votes(
 ) -> tuple[Tensor, list[Tensor]]:
     """Children are pooled before they are transformed, and parents are transformed back to meet the children.
 
-    So the matrices are applied once a graph and not once a node.
+    So the matrices are applied once a graph and not once a node. Nodes go in blocks of the mean graph's size, each of
+    one graph, so the padding is less than the nodes, however large the largest graph is.
     """
-    sizes = ptr.diff()
-    present = torch.arange(max(sizes.tolist(), default=0), device=ptr.device) < sizes[:, None]
+    sizes = ptr.long().diff()
+    length = max(-(-len(children) // max(len(sizes), 1)), 1)
+    blocks = torch.nn.functional.pad((-(-sizes // length)).cumsum(0), (1, 0))  # as `ptr`, but of blocks
+    owners = graph_of_each_node(blocks)
+    left = sizes[owners] - length * (torch.arange(len(owners), device=ptr.device) - blocks[owners])
+    present = torch.arange(length, device=ptr.device) < left[:, None]
     padded, starts = (
         each.new_zeros(*present.shape, *each.shape[1:]).index_put((present,), each)
         for each in (children, priors[:, None])
     )
 
     def pool(couplings: Tensor) -> Tensor:
-        return torch.einsum("bcpd,cpde->bpe", torch.einsum("bncp,bncd->bcpd", couplings, padded), weight)
+        pooled = sum_by_graph(torch.einsum("bncp,bncd->bcpd", couplings, padded), blocks)
+        return torch.einsum("bcpd,cpde->bpe", pooled, weight)
 
     couplings, agreed = [starts.softmax(dim=-1).expand(*padded.shape[:3], -1)], padded.new_zeros(())
     for _ in range(rounds - 1):
         with torch.no_grad():
             agreed = agreed + squash(pool(couplings[-1]))
-            agreement = torch.einsum("bncd,bcpd->bncp", padded, torch.einsum("cpde,bpe->bcpd", weight, agreed))
+            agreement = torch.einsum("bncd,bcpd->bncp", padded, torch.einsum("cpde,bpe->bcpd", weight, agreed)[owners])
         couplings.append((starts + agreement).softmax(dim=-1))
     return pool(couplings[-1]), [each[present] for each in couplings]
 

@@ -14,6 +14,7 @@ from capsmodel.data.splits import Fold
 from capsmodel.data.targets import Target
 from capsmodel.estimators.prediction import Prediction
 from capsmodel.estimators.predictor import Predictor
+from capsmodel.models.blend.specs import BLEND
 from capsmodel.store.predictors import predictor_of
 from capsmodel.store.runs import Run
 
@@ -109,7 +110,7 @@ def _figures(predictor: Predictor, by_fold: Array, column: int) -> tuple[str, di
     if target.exclusive:
         agreeing = (by_fold.argmax(axis=2) == scores.argmax(axis=1)[:, None]).sum(axis=1)
         figures["folds agreeing"] = [f"{count} of {folds}" for count in agreeing]
-        word = "length" if predictor.method.has_capsules else "score"
+        word = "length" if predictor.method.has_capsules and predictor.method is not BLEND else "score"
         figures |= {f"{word} of {name}": own for name, own in zip(target.names, scores.T, strict=True)}
     return titles[column], figures
 

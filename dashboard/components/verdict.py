@@ -13,10 +13,11 @@ from dashboard.text import literal
 
 ROWS = 8
 _ABOUT = {
-    "classes": "The longest class capsule is the prediction. Lengths run from 0 to 1, and are not probabilities.",
-    "labels": "Each label has a capsule, whose length runs from 0 to 1. A length over 0.5 says yes.",
-    "numbers": "Each target has a capsule, from which its value is read.",
+    "classes": "The highest score is the prediction. Scores run from 0 to 1, and are not probabilities.",
+    "labels": "Each label has a score from 0 to 1. One over 0.5 says yes.",
+    "numbers": "Each target's value, in its own units.",
 }
+_SOURCE = "Each is read from a capsule; a blend averages that with its kernel model's answer."
 
 
 def verdict_card(
@@ -31,7 +32,7 @@ def verdict_card(
     """`truth` is the graph's row of the targets, `note` is Markdown, and `before` are earlier scores."""
     column = target.wanted if column is None else column
     error = np.nan if truth is None else target.errors(scores[None], truth[None])[0, column]
-    with st.card("Prediction", help=_ABOUT[target.kind], height="content") as card:
+    with st.card("Prediction", help=f"{_ABOUT[target.kind]} {_SOURCE}", height="content") as card:
         if not target.continuous and error == 0:
             card.header_extras.badge("Correct", icon=":material/check:", color="green")
         elif not target.continuous and error > 0:

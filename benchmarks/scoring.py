@@ -6,6 +6,7 @@ The library is the file's SMILES, over and over. The run is one fold of CapsGNN 
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -47,8 +48,8 @@ def against_parsing(run: Run, smiles: list[str]) -> str:
     return f"One model, one core: {len(sample) / ours:,.0f} a second, {ours / parsing:.1f} times RDKit's parsing"
 
 
-def command(run: Run, smiles: list[str], rows: int) -> tuple[float, float]:
-    """`capsmodel predict --csv`: seconds by the clock, and the peak megabytes of all its processes together."""
+def command(run: Run, smiles: list[str], rows: int) -> tuple[float, float, float]:
+    """`capsmodel predict --csv`: seconds by the clock, and the CPU seconds and peak megabytes of all its processes together."""
     with tempfile.TemporaryDirectory() as folder:
         library, ranked = Path(folder, "library.csv"), Path(folder, "ranked.csv")
         with library.open("w") as file:
@@ -56,15 +57,16 @@ def command(run: Run, smiles: list[str], rows: int) -> tuple[float, float]:
             file.writelines(f"compound {k},{text}\n" for k, text in enumerate(islice(cycle(smiles), rows)))
         program = [sys.executable, "-c", "from capsmodel.cli.main import main; main()"]
         started, peak, silent = time.monotonic(), 0, subprocess.DEVNULL
+        before = os.times()
         process = psutil.Popen([*program, "predict", run.id, library, "--csv", ranked], stdout=silent, stderr=silent)
         while process.poll() is None:
             with suppress(psutil.Error):
                 peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
             time.sleep(0.1)
-        seconds = time.monotonic() - started
+        seconds, spent = time.monotonic() - started, sum(os.times()[2:4]) - sum(before[2:4])
         if process.returncode or len(pd.read_csv(ranked, usecols=["rank"], skip_blank_lines=False)) != rows:
             raise SystemExit("The ranking is not whole.")
-    return seconds, peak / 2**20
+    return seconds, spent, peak / 2**20
 
 
 def main() -> None:
@@ -78,11 +80,14 @@ def main() -> None:
     if catalogue.find(options.file.stem) is None:
         molecules.add(options.file)
     large = control.train(options.file.stem, "capsgnn", overrides={"epochs": 1}, reuse=True)
-    first, again, usual = (command(run, smiles, FEW)[0] for run in (large, large, small))
-    print(f"{FEW} compounds: {usual:.1f} s; trained on the file, {first:.1f} s and then {again:.1f} s", flush=True)
+    first, again, usual = (command(run, smiles, FEW)[1] for run in (large, large, small))
+    print(
+        f"{FEW} compounds, CPU time: {usual:.1f} s; trained on the file, {first:.1f} s and then {again:.1f} s",
+        flush=True,
+    )
     for rows in (options.rows // 10, options.rows):
-        seconds, peak = command(small, smiles, rows)
-        print(f"{rows:,} compounds: {seconds:.0f} s, {rows / seconds:,.0f} a second, {peak:,.0f} MB", flush=True)
+        seconds, spent, peak = command(small, smiles, rows)
+        print(f"{rows:,} compounds: {seconds:.0f} s, {spent:.0f} s of CPU time, {peak:,.0f} MB", flush=True)
 
 
 if __name__ == "__main__":

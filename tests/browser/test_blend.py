@@ -14,7 +14,7 @@ def test_a_blend_leads_to_the_training_graphs_that_weigh_most_and_opens_in_every
         heaviest = found.graphs[np.abs(found.parts[:, 0]).argmax()]
         app.open("inspect", run=run.id, graph=index, tab="training-graphs")
         page.locator(".tile").nth(1).click()
-        expect(page.locator(".tile").first).to_contain_text(dataset.graphs[heaviest].name)
+        expect(page.get_by_text(f"train graph · {dataset.graphs[heaviest].num_nodes} nodes")).to_be_visible()
         app.settle()
         assert int(app.selection["graph"]) == heaviest and heaviest in run.folds[0].train
         page.go_back()

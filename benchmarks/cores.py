@@ -14,7 +14,7 @@ from capsmodel.store import catalogue
 
 
 def seconds(name: str, processes: int) -> tuple[float, float]:
-    """The whole run by the clock, and a fold's mean processor time."""
+    """The whole run by the clock, and a fold's mean CPU time."""
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(CAPSMODEL_HOME=home, CAPSMODEL_PROCESSES=str(processes))
         dataset, started = catalogue.load(name), time.monotonic()

@@ -12,7 +12,7 @@ from capsmodel.store import catalogue
 
 
 def load(name: str) -> tuple[float, float, Statistics]:
-    """Processor seconds, the peak memory of the process in megabytes, and the counts."""
+    """CPU seconds, the peak memory of the process in megabytes, and the counts."""
     started = time.process_time()
     dataset = catalogue.load(name)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2 ** (20 if sys.platform == "darwin" else 10)

@@ -1,6 +1,6 @@
 """The time and memory of a training epoch, side by side with what it is compared against.
 
-One thread, batches of 32, batching and the optimiser's step included. Contestants take turns on the same graphs.
+One thread, batches of 32, batching and the optimiser's step included. The models take turns on the same graphs.
 
     python -m benchmarks.epochs
 """
@@ -35,7 +35,7 @@ from capsmodel.training.inputs import Inputs
 from capsmodel.training.method import Job
 from capsmodel.training.task import Task
 
-Contestant: TypeAlias = Callable[[Dataset], Callable[[], Any]]  # sets up, and returns one epoch to call
+Setup: TypeAlias = Callable[[Dataset], Callable[[], Any]]  # sets up, and returns one epoch to call
 
 
 def set_up(dataset: Dataset, preset: str, **changes: Any) -> tuple[Job[CapsGNNSettings], Inputs]:
@@ -108,7 +108,7 @@ def gin(dataset: Dataset) -> Callable[[], None]:
 
 
 def seconds(*epochs: Callable[[], Any], turns: int = 7) -> list[float]:
-    """Each epoch's best processor time over the turns."""
+    """Each epoch's best CPU time over the turns."""
 
     def timed(epoch: Callable[[], Any]) -> float:
         started = time.process_time()
@@ -131,8 +131,8 @@ def grown(name: str, graphs: int = 1, nodes: int = 1) -> Dataset:
     )
 
 
-def _memory_growth(contestant: Contestant, make: Callable[[], Dataset]) -> int:
-    contestant(catalogue.load("MUTAG"))()  # imports and kernels are not working memory
+def _memory_growth(setup: Setup, make: Callable[[], Dataset]) -> int:
+    setup(catalogue.load("MUTAG"))()  # imports and kernels are not working memory
     dataset, process, finished = make(), psutil.Process(), Event()
     sizes = [process.memory_info().rss]
 
@@ -141,15 +141,15 @@ def _memory_growth(contestant: Contestant, make: Callable[[], Dataset]) -> int:
             sizes.append(process.memory_info().rss)
 
     Thread(target=watch, daemon=True).start()
-    contestant(dataset)()
+    setup(dataset)()
     finished.set()
     return max(sizes) - sizes[0]
 
 
-def megabytes(contestant: Contestant, make: Callable[[], Dataset]) -> float:
+def megabytes(setup: Setup, make: Callable[[], Dataset]) -> float:
     """How far a fresh process grows while it encodes the graphs and trains for an epoch."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_memory_growth, contestant, make).result() / 1e6
+        return pool.submit(_memory_growth, setup, make).result() / 1e6
 
 
 def row(work: str, against: str, own: float, other: float, unit: str) -> None:
@@ -164,7 +164,7 @@ def main() -> None:
     row("`tuned` epoch, NCI1", "GIN", tuned, theirs, "s")
     own, other = seconds(paper(dd), plain(dd), turns=3)
     row("`paper` epoch, DD", "plain version", own, other, "s")
-    own, other = (megabytes(contestant, partial(catalogue.load, "DD")) for contestant in (paper, plain))
+    own, other = (megabytes(setup, partial(catalogue.load, "DD")) for setup in (paper, plain))
     row("Its working memory", "plain version", own, other, "MB")
     makers = partial(grown, "NCI1"), partial(grown, "NCI1", graphs=10), partial(grown, "NCI1", nodes=10)
     times, sizes = seconds(*(paper(make()) for make in makers), turns=3), [megabytes(paper, make) for make in makers]

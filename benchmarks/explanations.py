@@ -100,7 +100,7 @@ def rivals(model: TrainedCapsGNN, tuned: bool) -> dict[str, Explain]:
 
 
 def rank(explain: Explain, dataset: Dataset, indices: Array) -> list[tuple[float, float]]:
-    """Each graph's AUC and processor seconds."""
+    """Each graph's AUC and CPU seconds."""
     rows = []
     for index in indices:
         graph, started = dataset.graphs[index], time.process_time()

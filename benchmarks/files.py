@@ -109,7 +109,7 @@ def cap_memory() -> None:
 
 
 def cost(content: bytes, edges: int) -> tuple[float, float]:
-    """Processor seconds, and the peak of memory allocated in megabytes."""
+    """CPU seconds, and the peak of memory allocated in megabytes."""
     tracemalloc.start()
     assert readers.read(content).graphs[0].num_edges == edges
     peak = tracemalloc.get_traced_memory()[1] / 2**20

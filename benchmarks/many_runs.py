@@ -29,7 +29,7 @@ def copy(run: Run, seed: int) -> None:
 
 
 def measure(visitor: Visitor, run: Run) -> dict[str, tuple[float, float]]:
-    """A new server's processor seconds for the first visit of each page, and for the next one."""
+    """A new server's CPU seconds for the first visit of each page, and for the next one."""
     server = next(child for child in psutil.Process().children() if "streamlit" in child.cmdline())
     while server.cpu_percent(2) > 2:  # it warms up
         pass

@@ -1,4 +1,4 @@
-"""The tables of docs/patchycapsules.md. Runs go through the workspace, so finished ones are reused.
+"""The figures of PatchyCapsules. Runs go through the workspace, so finished ones are reused.
 
 python -m benchmarks.patchy accuracy | ablation [MUTAG PTC PROTEINS] | memory
 """

@@ -16,7 +16,7 @@ from capsmodel.training.ordering import rank_nodes
 
 
 def pause(work: Callable[[], object]) -> tuple[float, float]:
-    """The processor seconds that `work` takes, and the most that it takes between two turns of another thread."""
+    """The CPU seconds that `work` takes, and the most that it takes between two turns of another thread."""
     start = last = time.process_time()
     longest, thread = 0.0, threading.Thread(target=work)
     thread.start()

@@ -1,4 +1,4 @@
-"""The examples and the manual's Python run as they are printed."""
+"""The examples and the manual's Python run as they are printed, and its links hold."""
 
 import re
 import runpy
@@ -10,7 +10,7 @@ from tests.support import ROOT
 
 SAMPLES = {
     f"{page} {number}": source
-    for page in ("README.md", "docs/python.md", "docs/layers.md")
+    for page in ("README.md", "docs/python.md", "docs/layers.md", "docs/datasets.md")
     for number, source in enumerate(re.findall("```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S), 1)
 }
 
@@ -26,3 +26,16 @@ def test_the_grid_search_finds_a_model_that_beats_chance(tmp_path, monkeypatch, 
     runpy.run_path(str(script := ROOT / "examples/grid_search.py"))
     assert float(re.search(r"best: (\S+)", capsys.readouterr().out)[1]) > 0.8
     assert len(script.read_text().splitlines()) < 40
+
+
+def headings(page):
+    titles = re.findall("^#+ (.*)", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))], ids=lambda page: page.name)
+def test_links_lead_to_a_file_and_a_heading(page):
+    for name, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        linked = page.parent / name if name else page
+        assert linked.exists(), name
+        assert not heading or heading in headings(linked), f"{name}#{heading}"

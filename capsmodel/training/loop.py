@@ -84,7 +84,7 @@ class _Record:
 class Trainer:
     """Trains one network on one fold.
 
-    Each epoch reseeds every random source from the job's seed and its own number, and the step size is a function
+    Each epoch reseeds every random source from the job's seed and its own number, and the learning rate is a function
     of the epoch. So weights, optimiser and record are all that an exact resume needs.
     """
 

@@ -17,10 +17,10 @@ class NetworkSettings(Settings):
 
     epochs: int = Field(40, ge=1, le=10_000, description="Passes over the training graphs.")
     batch_size: int = Field(32, ge=1, le=4096, description="Graphs in one optimiser step.")
-    learning_rate: float = Field(0.005, gt=0, le=1, description="Adam's step size at the top of the schedule.")
+    learning_rate: float = Field(0.005, gt=0, le=1, description="Adam's learning rate at the top of the schedule.")
     schedule: Literal["one-cycle", "exponential", "inverse"] = Field(
         "one-cycle",
-        description="How the step size moves: up and then down to zero, times `decay` each epoch, "
+        description="How the learning rate moves: up and then down to zero, times `decay` each epoch, "
         "or divided by 1 + decay × epoch.",
     )
     decay: float = Field(0.9, ge=0, le=10, description="The decay of the exponential and inverse schedules.")
@@ -34,7 +34,7 @@ class NetworkSettings(Settings):
     )
 
     def rate_at(self, epoch: float) -> float:
-        """The step size after `epoch` epochs, which may be fractional."""
+        """The learning rate after `epoch` epochs, which may be fractional."""
         if self.schedule == "exponential":
             return self.learning_rate * self.decay ** math.floor(epoch)
         if self.schedule == "inverse":

@@ -49,7 +49,7 @@ def against_parsing(run: Run, smiles: list[str]) -> str:
 
 
 def command(run: Run, smiles: list[str], rows: int) -> tuple[float, float, float]:
-    """`capsmodel predict --csv`: seconds by the clock, and the CPU seconds and peak megabytes of all its processes together."""
+    """`capsmodel predict --csv`: seconds by the clock, and the CPU seconds and peak MB of all its processes."""
     with tempfile.TemporaryDirectory() as folder:
         library, ranked = Path(folder, "library.csv"), Path(folder, "ranked.csv")
         with library.open("w") as file:

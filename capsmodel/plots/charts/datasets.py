@@ -90,6 +90,7 @@ def reliability(curves: Mapping[str, Reliability], class_name: str) -> go.Figure
             name=name,
             mode="lines+markers",
             line_color=palette.ACCENT if position == len(curves) else palette.MUTED,
+            line_dash="dash" if 1 < position < len(curves) else "solid",
             error_y=interval | {"thickness": 1, "width": 0},
             customdata=curve.graphs,
             hovertemplate="%{customdata} graphs: %{x:.0%} predicted, %{y:.0%} observed<extra></extra>",

@@ -4,7 +4,7 @@ import re
 
 # Letters, digits and anything outside ASCII, with only the punctuation that means nothing to Markdown in that place.
 _LETTER = r"[0-9A-Za-z\u00a1-\U0010ffff]"
-_HARMLESS = re.compile(rf"""(?!.*www\.)[("']*[-+]?{_LETTER}+(?:[-_'.,/=]{_LETTER}+)*[)"'%,.;:?!]*""", re.IGNORECASE)
+_HARMLESS = re.compile(rf"""(?!.*www\.)[("']*[-+]?{_LETTER}+(?:[-_'.,/=(]{_LETTER}+)*[)"'%,.;:?!]*""", re.IGNORECASE)
 _LIST_MARKER = re.compile(r"^(\d+)([.)])(?= |$)")
 
 

@@ -15,7 +15,7 @@ IDEAS = {
 
 layout.header(
     "See what a capsule network learns from graphs",
-    "Train one to classify molecules, proteins or social networks, then trace each prediction back to the nodes.",
+    "Train one on molecules, proteins or social networks, then trace each prediction back to the nodes.",
 )
 model = latest_model()
 
@@ -24,5 +24,8 @@ for column, (picture, sentence) in zip(st.columns(3), IDEAS.items(), strict=True
     column.markdown(sentence)
 st.space("xsmall")
 tour.steps(model)
+with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    st.caption("Have molecules or networks with a class or a number each?", width="content")
+    layout.link("datasets", "Train on your own data", add="true")
 if model:
     latest_results(model)

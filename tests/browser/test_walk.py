@@ -21,6 +21,10 @@ def test_the_tour_and_the_walk_from_an_empty_workspace(newcomer):
     expect(page.get_by_text("No capsule model yet")).to_be_visible()
     page.get_by_role("link", name="Train a model").click()
 
+    page.get_by_role("link", name="Train on your own data").click()
+    expect(page.get_by_text("Add graphs of your own")).to_be_visible()
+    page.go_back()
+
     second_step = page.get_by_role("button", name="Inspect a prediction")
     expect(second_step).to_be_disabled()
     page.get_by_role("button", name="Train on the default dataset").click()

@@ -4,7 +4,9 @@ from capsmodel.plots.text import chart_text
 from dashboard.text import literal
 
 
-@pytest.mark.parametrize("text", ["PTC_MR", "class -1", "Café, größer (48%).", "Got 'x.csv': 1,017 rows"])
+@pytest.mark.parametrize(
+    "text", ["PTC_MR", "class -1", "log10(IC50 (nM))", "Café, größer (48%).", "Got 'x.csv': 1,017 rows"]
+)
 def test_ordinary_text_is_left_alone(text):
     assert literal(text) == text
 

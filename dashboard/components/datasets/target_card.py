@@ -1,6 +1,7 @@
 """A dataset's target at a glance."""
 
 from itertools import pairwise
+from math import ceil, floor, log10
 
 import numpy as np
 import streamlit as st
@@ -28,9 +29,9 @@ def _classes(dataset: Dataset) -> str:
     counts, names = dataset.statistics.class_counts, dataset.class_names
     bars([(names[k], n / max(counts), palette.class_colour(k), f"{n:,}") for k, n in enumerate(counts[:ROWS])])
     more = f"These are {ROWS} of {len(names)}, which have {min(counts):,} to {max(counts):,} graphs. "
-    floor = f"Always guessing the largest class is right {max(counts) / len(dataset):.0%} of the time"
+    guess = f"Always guessing the largest class is right {max(counts) / len(dataset):.0%} of the time"
     rare = ", so models are weighted and judged by PR-AUC" * (dataset.target.rare is not None)
-    return f"{more * (len(names) > ROWS)}{floor}{rare}."
+    return f"{more * (len(names) > ROWS)}{guess}{rare}."
 
 
 def _labels(dataset: Dataset) -> str:
@@ -42,11 +43,20 @@ def _labels(dataset: Dataset) -> str:
     return f"The share of yes, for {which}.{gaps}"
 
 
+def _round_edges(low: float, high: float) -> list[float]:
+    """The limits of three to seven spans that cover the range, each 1, 2 or 5 times a power of ten wide."""
+    least = (high - low) / 6 or 1
+    step = next(step for k in (1, 2, 5, 10) if (step := k * 10.0 ** floor(log10(least))) >= least)
+    first = floor(low / step)
+    edges = [k * step for k in range(first, max(ceil(high / step), first + 1) + 1)]
+    return [min(edges[0], low), *edges[1:-1], max(edges[-1], high)]  # rounding must not leave a value outside
+
+
 def _numbers(dataset: Dataset, column: int) -> str:
     measured = dataset.target.measured(dataset.targets)[:, column]
     known = measured[np.isfinite(measured)]
-    counts, edges = np.histogram(known, 5)
-    spans = [f"{low:.3g} to {high:.3g}" for low, high in pairwise(edges)]
+    counts, edges = np.histogram(known, _round_edges(known.min(), known.max()))
+    spans = [f"{low:zg} to {high:zg}" for low, high in pairwise(edges)]
     bars([(span, n / counts.max(), palette.ACCENT, f"{n:,}") for span, n in zip(spans, counts, strict=True)])
     return (
         f"{len(known):,} graphs have a value of {dataset.class_names[column]}. "

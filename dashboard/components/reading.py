@@ -112,7 +112,8 @@ def _with_label(reading: Reading, options: Options, key: str) -> Options:
     usual = reading.label or NO_LABEL
     choices = list(dict.fromkeys([NO_LABEL, *reading.label_choices, NAME_LABEL, usual]))
     hint = "What sorts the nodes into kinds. Choose “name” where all graphs have the same nodes, such as brain regions."
-    label = st.selectbox("Node label", choices, choices.index(usual), key=f"{key}-label", help=hint, width=180)
+    offered = choices.index(NAME_LABEL if reading.named else usual)
+    label = st.selectbox("Node label", choices, offered, key=f"{key}-label", help=hint, width=180)
     return options if label == usual else replace(options, label=label)
 
 

@@ -25,3 +25,18 @@ def test_encoding_weights_and_direction_can_be_chosen_on_adding(app):
     app.page.get_by_text("Ignore edge weights").click()
     expect(app.page.get_by_text("20 graphs with 61 nodes and 41 edges")).to_be_visible()
     expect(app.page.get_by_text("not UTF-8")).to_have_count(0)
+
+
+def test_shared_node_names_are_offered_as_labels_but_shared_numbers_are_not(app):
+    def upload(a, b, c):
+        rows = [f"{k},{'xy'[k % 2]},{start},{b},{k + 2}" for k in range(20) for start in (a, c)]
+        content = "\n".join(["graph,class,source,target,weight", *rows]).encode()
+        app.open("datasets", add="true")
+        app.page.locator("input[type=file]").set_input_files({"name": "a.csv", "mimeType": "", "buffer": content})
+
+    upload("Amygdala", "Insula", "Thalamus")
+    expect(app.page.get_by_text("Each node's name is its label")).to_be_visible()
+    app.select("Node label", "none")
+    expect(app.page.get_by_text("The nodes have no labels")).to_be_visible()
+    upload(1, 2, 3)
+    expect(app.page.get_by_text("The nodes have no labels")).to_be_visible()

@@ -111,9 +111,11 @@ def apply(reading: Reading, options: Options) -> Reading:
     if earlier and not wanted and used:
         notes.append(f"The dataset's labels come from {earlier!r}, which this file lacks.")
     records = tuple(map(finish, progress.track(reading.records, "Labelling nodes")))
+    named = False
     if not any(record.graph and record.graph.labels for record in records):
         names = {frozenset(graph.node_ids) for graph in reading.graphs}
         shared = len(reading.graphs) > 1 and len(names) == 1 and wanted is None and options.precedent is None
+        named = shared and any(number(name) is None for name in names.pop())
         notes.append(
             "The nodes have no labels." + " All graphs have the same nodes: --label name tells them apart." * shared
         )
@@ -126,4 +128,5 @@ def apply(reading: Reading, options: Options) -> Reading:
         recipe=replace(reading.recipe, label=common, attributes=attribute_names, cleaning=options.cleaning),
         label_choices=choices,
         attribute_names=attribute_names,
+        named=named,
     )

@@ -59,6 +59,7 @@ class Reading:
     orientable: bool = False  # the edges have a source and a target, so `Options.directed` would matter
     label_codes: Mapping[str, str] = field(default_factory=dict)  # the file's code -> the label in the graphs
     attribute_names: tuple[str, ...] = ()
+    named: bool = False  # there are no labels, and all graphs have the same nodes, which are not merely numbered
 
     @property
     def label(self) -> str | None:

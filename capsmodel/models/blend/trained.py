@@ -41,14 +41,14 @@ class Blend:
 
     def trace(self, graph: Graph, silenced: Collection[int] = ()) -> Trace:
         trace, split = self.network.trace(graph, silenced), self.kernel.split(graph)
-        alone = f"It is the network's, which has {self.share:.0%} of the say."
+        alone = f"Only the network attends, and it makes {self.share:.0%} of the blend."
         return replace(
             trace,
             lengths=self._mixed(trace.lengths, split.contributions.sum(axis=0) + split.remainder),
             measure=replace(trace.measure, about=f"{trace.measure.about} {alone}"),
             contributions=self._mixed(trace.contributions, split.contributions),
             remainder=self._mixed(trace.remainder, split.remainder),
-            contributions_about=f"The network has {self.share:.0%} of the say and the kernel model the rest. Both "
+            contributions_about=f"The network makes {self.share:.0%} of the blend and the kernel model the rest. Both "
             "read neighbourhoods, so this shows where evidence was collected, not what deleting a node would do.",
             voting_contributions=self.share * trace.voting_contributions,
             precedents=replace(split.precedents, parts=(1 - self.share) * split.precedents.parts),

@@ -53,10 +53,10 @@ def curves(histories: Histories, epochs: int, metric: Metric, floor: float, floo
         lines.append(go.Scatter(x=[0, epochs + 1], y=[floor, floor], mode="lines", line=style, name=name, **_SECOND))
     along = {"title": "Epoch", "range": [0.5, epochs + 0.5], "dtick": 1 if epochs < 12 else None}
     layout = go.Layout(
-        xaxis=along | {"domain": [0, 0.465]},
-        xaxis2=along | {"domain": [0.535, 1], "anchor": "y2"},
+        xaxis=along | {"domain": [0, 0.475]},
+        xaxis2=along | {"domain": [0.525, 1], "anchor": "y2"},
         yaxis={"title": "Loss", "rangemode": "tozero"},
-        yaxis2={"title": metric.title, "tickformat": ".0%" if percent else None, "anchor": "x2"},
+        yaxis2={"title": metric.title, "tickformat": ".0%" if percent else None, "anchor": "x2", "side": "right"},
         legend={"orientation": "h", "y": 1.02, "yanchor": "bottom"},
         height=290,
     )

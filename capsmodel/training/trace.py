@@ -122,6 +122,13 @@ class CapsuleModel(Model, Protocol):
         """Decode `capsule` (d,) as that of class `target`; None for a model trained without a decoder."""
 
 
+def contributions_of(model: CapsuleModel, graphs: Sequence[Graph]) -> list[Array]:
+    """Those of each graph's trace. A model that finds them quicker for many at once has a method `contributions`."""
+    if hasattr(model, "contributions"):
+        return list(model.contributions(graphs))
+    return [model.trace(graph).contributions for graph in graphs]
+
+
 @runtime_checkable
 class AttendingModel(Protocol):
     """A capsule model whose node measure is attention, which it can be made to withhold."""

@@ -52,6 +52,12 @@ def test_its_parts_are_capsgnn_and_minmax_as_they_train_alone():
     np.testing.assert_allclose(found.scores, model.share * network + (1 - model.share) * kernel, rtol=1e-5)
 
 
+def test_contributions_of_many_graphs_at_once_are_those_of_each_alone():
+    (_, model), graphs = toy("numbers"), list(TOYS["numbers"].graphs[:5])
+    for together, graph in zip(model.contributions(graphs), graphs, strict=True):
+        np.testing.assert_allclose(together, model.trace(graph).contributions, atol=1e-5)
+
+
 def test_without_validation_graphs_the_share_comes_from_a_trial_on_the_training_graphs():
     _, model = trained(TOYS["numbers"], Fold(np.arange(60), np.arange(0), np.arange(0)))
     assert model.share < 0.4

@@ -132,6 +132,11 @@ def test_other_graphs_in_the_batch_change_nothing(model):
     np.testing.assert_allclose(together, alone, atol=1e-5)
 
 
+def test_contributions_of_many_graphs_at_once_are_those_of_each_alone(model):
+    for together, graph in zip(model.contributions(RANDOM + AWKWARD), RANDOM + AWKWARD, strict=True):
+        np.testing.assert_allclose(together, model.trace(graph).contributions, atol=1e-5)
+
+
 @pytest.mark.parametrize("silenced", [(), (0,)])
 def test_contributions_add_up_to_the_capsule_lengths(model, silenced):
     for graph in RANDOM + AWKWARD:

@@ -19,8 +19,9 @@ from capsmodel.explain.patterns.chemistry import groups_in
 from capsmodel.explain.patterns.compounds import Compound, are_compounds, compound
 from capsmodel.explain.patterns.places import Candidate, Parts, Places
 from capsmodel.explain.patterns.shapes import shapes_in
-from capsmodel.training.trace import CapsuleModel
+from capsmodel.training.trace import CapsuleModel, contributions_of
 
+AT_ONCE = 128  # graphs explained in one step
 FEWEST_GROUPS = 20  # fewer, such as a few sites, are strata and not sets of relatives
 
 
@@ -74,8 +75,12 @@ def substructures(graphs: Sequence[Graph], compounds: Sequence[Compound] | None)
 
 def _nodes(graphs: Sequence[Graph], folds: Array, models: Sequence[CapsuleModel]) -> Parts:
     """Contributions less those of the fold's average node, so that a pattern gains nothing by its size alone."""
-    pairs = progress.track(list(zip(models, graphs, strict=True)), "Explaining the test graphs")
-    parts = Parts.of_nodes([model.trace(graph).contributions for model, graph in pairs])
+    by_fold = (np.flatnonzero(folds == fold) for fold in np.unique(folds))
+    steps = [own[start : start + AT_ONCE] for own in by_fold for start in range(0, len(own), AT_ONCE)]
+    found: dict[int, Array] = {}
+    for step in progress.track(steps, "Explaining the test graphs"):
+        found.update(zip(step, contributions_of(models[step[0]], [graphs[k] for k in step]), strict=True))
+    parts = Parts.of_nodes([found[k] for k in range(len(graphs))])
     for fold in np.unique(folds):
         own = folds[parts.owners] == fold
         parts.values[own] -= parts.values[own].mean(axis=0, dtype=np.float64)

@@ -1,6 +1,6 @@
 """A trained CapsGNN, answering for graphs and explaining its answers.
 
-Axes: n nodes, c node channels, p graph capsules, k outputs; d, e and f the widths of node, graph and class capsules.
+Axes: n nodes, c node channels, p graph capsules; d and e the widths of node and graph capsules.
 """
 
 import string
@@ -14,8 +14,8 @@ from capsmodel.arrays import Array, Arrays
 from capsmodel.data.graph import Graph
 from capsmodel.models.capsgnn.inputs import BATCH_NODES, inputs_of
 from capsmodel.models.capsgnn.network import CapsGNN
+from capsmodel.models.capsgnn.splitting import split
 from capsmodel.nn import ops
-from capsmodel.nn.squash import squash, squash_factor
 from capsmodel.training.inputs import Inputs, Vocabulary
 from capsmodel.training.trace import Answer, CapsuleLayer, Capsules, NodeMeasure, Reconstruction, RoutingRound, Trace
 
@@ -68,51 +68,36 @@ class TrainedCapsGNN:
         return np.concatenate(scores), attention
 
     @torch.no_grad()
-    def trace(self, graph: Graph, silenced: Collection[int] = ()) -> Trace:
-        """With the last couplings and the squash factors held fixed, a class capsule is a sum over node capsules.
-
-        Each node's term, projected on the direction that the score is read along, is its contribution.
-        """
-        network, batch = self.network, self.inputs([graph]).batch(np.arange(1))
+    def contributions(self, graphs: Sequence[Graph]) -> list[Array]:
+        network, batches = self.network, self.inputs(graphs).in_order(BATCH_NODES)
         with ops.engine(network.settings.engine):
-            found = network(batch, silenced)
-        children = found.node_capsules * found.scale[..., None]
-        graph_sums, to_graph = network.to_graph.unsquashed(children, batch.ptr, found.priors)
-        graph_sums[:, list(silenced)] = 0
-        graph_capsules = squash(graph_sums)
-        class_sums, to_class = network.to_class.unsquashed(graph_capsules, torch.arange(2))
+            return [own for batch in batches for own in split(network, network(batch)).contributions]
 
-        direction, offsets = network.readout.linear(squash(class_sums[0]))
-        direction = direction * squash_factor(class_sums[0])[:, None]
-        per_graph_capsule = torch.einsum("pk,pkef,kf->pke", to_class[-1][0], network.to_class.matrices(), direction)
-        per_child = torch.einsum(
-            "p,cpde,pke->cpdk", squash_factor(graph_sums[0]), network.to_graph.matrices(), per_graph_capsule
-        )
-        voters, couplings = network.to_graph.voters(children), to_graph[-1]
-        contributions = sum(
-            torch.einsum("np,npk->nk", couplings[:, c], torch.einsum("nd,pdk->npk", voters[:, c], per_child[c]))
-            for c in range(voters.shape[1])
-        )
-        along = torch.einsum(
-            "cpde,pe->cpd", network.to_graph.matrices(), torch.nn.functional.normalize(graph_sums[0], dim=-1)
-        )
-        feeds = (couplings * torch.einsum("ncd,cpd->ncp", voters, along)).sum(dim=1).relu()
+    @torch.no_grad()
+    def trace(self, graph: Graph, silenced: Collection[int] = ()) -> Trace:
+        network = self.network
+        with ops.engine(network.settings.engine):
+            found = network(self.inputs([graph]).batch(np.arange(1)), silenced)
+        parts = split(network, found, silenced)
+        voters, capsules = parts.voters, torch.nn.functional.normalize(parts.graph_sums[0], dim=-1)
+        along = torch.einsum("cpde,pe->cpd", network.to_graph.matrices(), capsules)
+        feeds = (parts.to_graph[-1] * torch.einsum("ncd,cpd->ncp", voters, along)).sum(dim=1).relu()
         weights = found.attention[:, : voters.shape[1], None]
         weights = weights / weights.sum(dim=0)
         return Trace(
             lengths=network.readout(found.class_capsules)[0].numpy(),
             class_capsules=found.class_capsules[0].numpy(),
             measure=self._measure(found.attention.numpy().copy()),
-            contributions=np.asarray(contributions),
-            remainder=offsets.numpy(),
+            contributions=parts.contributions[0],
+            remainder=parts.offsets.numpy(),
             contributions_about="A node's capsules describe its neighbourhood, so this shows where evidence was "
             "collected, not what deleting the node would do.",
             voting_channels=self._voting_channels,
-            voting_contributions=torch.einsum("pe,pke->pk", graph_capsules[0], per_graph_capsule).numpy(),
+            voting_contributions=parts.by_graph_capsule[0].numpy(),
             feeds=feeds.numpy(),
             rounds=tuple(
                 RoutingRound((weights * first).sum(dim=0).numpy(), second[0].numpy())
-                for first, second in zip(to_graph, to_class, strict=True)
+                for first, second in zip(parts.to_graph, parts.to_class, strict=True)
             ),
             seen=np.ones(graph.num_nodes, dtype=bool),
         )

@@ -122,10 +122,17 @@ class CapsuleModel(Model, Protocol):
         """Decode `capsule` (d,) as that of class `target`; None for a model trained without a decoder."""
 
 
+@runtime_checkable
+class BatchingModel(Protocol):
+    """A capsule model that finds contributions quicker for many graphs than by tracing each."""
+
+    def contributions_at_once(self, graphs: Sequence[Graph]) -> list[Array]: ...
+
+
 def contributions_of(model: CapsuleModel, graphs: Sequence[Graph]) -> list[Array]:
-    """Those of each graph's trace. A model that finds them quicker for many at once has a method `contributions`."""
-    if hasattr(model, "contributions"):
-        return list(model.contributions(graphs))
+    """Those of each graph's trace."""
+    if isinstance(model, BatchingModel):
+        return model.contributions_at_once(graphs)
     return [model.trace(graph).contributions for graph in graphs]
 
 

@@ -54,7 +54,7 @@ def test_its_parts_are_capsgnn_and_minmax_as_they_train_alone():
 
 def test_contributions_of_many_graphs_at_once_are_those_of_each_alone():
     (_, model), graphs = toy("numbers"), list(TOYS["numbers"].graphs[:5])
-    for together, graph in zip(model.contributions(graphs), graphs, strict=True):
+    for together, graph in zip(model.contributions_at_once(graphs), graphs, strict=True):
         np.testing.assert_allclose(together, model.trace(graph).contributions, atol=1e-5)
 
 

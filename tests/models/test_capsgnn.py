@@ -133,7 +133,7 @@ def test_other_graphs_in_the_batch_change_nothing(model):
 
 
 def test_contributions_of_many_graphs_at_once_are_those_of_each_alone(model):
-    for together, graph in zip(model.contributions(RANDOM + AWKWARD), RANDOM + AWKWARD, strict=True):
+    for together, graph in zip(model.contributions_at_once(RANDOM + AWKWARD), RANDOM + AWKWARD, strict=True):
         np.testing.assert_allclose(together, model.trace(graph).contributions, atol=1e-5)
 
 

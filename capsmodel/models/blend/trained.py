@@ -39,8 +39,8 @@ class Blend:
         """The network's alone: the kernel has no attention to withhold, and would prop its verdicts up."""
         return self.network.attend(graphs, kept)
 
-    def contributions(self, graphs: Sequence[Graph]) -> list[Array]:
-        pairs = zip(self.network.contributions(graphs), graphs, strict=True)
+    def contributions_at_once(self, graphs: Sequence[Graph]) -> list[Array]:
+        pairs = zip(self.network.contributions_at_once(graphs), graphs, strict=True)
         return [self._mixed(own, self.kernel.split(graph).contributions) for own, graph in pairs]
 
     def trace(self, graph: Graph, silenced: Collection[int] = ()) -> Trace:

@@ -68,7 +68,7 @@ class TrainedCapsGNN:
         return np.concatenate(scores), attention
 
     @torch.no_grad()
-    def contributions(self, graphs: Sequence[Graph]) -> list[Array]:
+    def contributions_at_once(self, graphs: Sequence[Graph]) -> list[Array]:
         network, batches = self.network, self.inputs(graphs).in_order(BATCH_NODES)
         with ops.engine(network.settings.engine):
             return [own for batch in batches for own in split(network, network(batch)).contributions]
